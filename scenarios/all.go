@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/mqesim/mqesim/internal/parallel"
 	"github.com/mqesim/mqesim/internal/random"
@@ -22,6 +23,8 @@ type Options struct {
 	Seeds int
 	// Jobs is how many runs go side by side. It has no effect on the result.
 	Jobs int
+	// Progress, if set, is told how many runs are done, by one goroutine at a time.
+	Progress func(done, all int)
 }
 
 // RunAll runs each scenario with each seed. The runs are in that order in the result.
@@ -32,6 +35,8 @@ func RunAll(scenarios []*spec.Scenario, options Options) (*result.Result, error)
 		defer MakeRoom(scenarios[0].Topology, len(runs))()
 	}
 	errs := make([]error, len(runs))
+	var mutex sync.Mutex
+	done := 0
 	parallel.Do(len(runs), options.Jobs, func(i int) bool {
 		scenario := scenarios[i/seeds]
 		seed := *cmp.Or(options.Seed, &scenario.Seed) + random.Seed(i%seeds)
@@ -39,6 +44,12 @@ func RunAll(scenarios []*spec.Scenario, options Options) (*result.Result, error)
 			errs[i] = fmt.Errorf("%s: seed %d: %w", scenario.File, seed, err)
 		} else {
 			runs[i] = *run
+		}
+		if options.Progress != nil {
+			mutex.Lock()
+			defer mutex.Unlock()
+			done++
+			options.Progress(done, len(runs))
 		}
 		return errs[i] == nil
 	})

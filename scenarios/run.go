@@ -47,6 +47,8 @@ type run struct {
 	stopped      bool
 	// witness is the queue manager that was last found to have work left.
 	witness int
+	// watchDepth, if set, gives what is to be told of each change in the depth of a queue.
+	watchDepth func(owner topologies.ID, queue defs.Name) (changed func(by int64))
 }
 
 // Run runs a scenario once. An error says that there is no result, not that the run failed.
@@ -69,7 +71,8 @@ func Watch(scenario *spec.Scenario, seed random.Seed, see func(sim.Moment) (goOn
 	r.play()
 }
 
-func newRun(scenario *spec.Scenario, seed random.Seed) *run {
+// newRun gives each tap the run before anything is set going.
+func newRun(scenario *spec.Scenario, seed random.Seed, taps ...func(*run)) *run {
 	world := sim.New(scenario.Topology, seed)
 	world.Tuning = scenario.Tuning
 	r := &run{scenario: scenario, world: world, clock: world.Clock, walker: analysis.NewWalker(scenario.Topology)}
@@ -78,6 +81,9 @@ func newRun(scenario *spec.Scenario, seed random.Seed) *run {
 	r.watches = make([]nodeWatch, len(world.Nodes))
 	for id := range r.watches {
 		r.watches[id] = nodeWatch{run: r, node: &world.Nodes[id]}
+	}
+	for _, tap := range taps {
+		tap(r)
 	}
 	// At time 0 faults come first, then the queue managers' start, then the applications'.
 	r.faults = faults.Plan(world, faultAgenda{&r.agenda, r}, scenario.Faults)

@@ -46,6 +46,7 @@ type gauge struct {
 	// emptyAt is when it was first empty after the calm with this number, or -1.
 	emptyAt time.Duration
 	calm    int64
+	changed func(by int64) // nil unless the run is recorded
 }
 
 func (w *nodeWatch) Watch(def *defs.Queue) engine.QueueObserver { return w.queue(def) }
@@ -64,7 +65,9 @@ func (w *nodeWatch) queue(def *defs.Queue) *queueWatch {
 	}
 	if q.gauge == nil {
 		q.own, q.gauge = gauge{name: def.Name, emptyAt: -1}, &q.own
-		w.gauges.Add(def.Name, q.gauge)
+		if w.gauges.Add(def.Name, q.gauge); w.run.watchDepth != nil {
+			q.own.changed = w.run.watchDepth(w.node.ID, def.Name)
+		}
 	}
 	w.queues.Add(route.KeyOf(def), q)
 	return q
@@ -101,6 +104,9 @@ func (q *queueWatch) Depth(depth int64) {
 	g := q.gauge
 	if g.calm != q.run.calms {
 		g.catchUp(q.run)
+	}
+	if g.changed != nil {
+		g.changed(depth - q.depth)
 	}
 	g.depth, q.depth = g.depth+depth-q.depth, depth
 	if g.peak = max(g.peak, g.depth); !q.run.recovering {

@@ -70,7 +70,12 @@ func (l *Ledger) Close(flows []*Flow, reasonWords []string) []*Account {
 		if l.extra != nil {
 			copies += l.extra[serial]
 		}
-		byStep[r.trail].enter(r, l.steps[r.trail], copies)
+		a := byStep[r.trail]
+		if enter := func() { a.enter(r, l.steps[r.trail], copies) }; l.Listener == nil {
+			enter()
+		} else {
+			l.tellFate(serial, a, enter)
+		}
 	}
 	l.addRoutes(byStep)
 	for i, a := range accounts {

@@ -143,6 +143,7 @@ type Ledger struct {
 	// strays counts the bodies that name no message.
 	strays int64
 	body   []byte
+	listening
 }
 
 // copyBehind is a copy that was found stuck elsewhere than at the end of its trail. It is most
@@ -174,6 +175,7 @@ func (l *Ledger) Issue(stream *Stream, due time.Duration) (Serial, error) {
 	}
 	*l.record(l.count) = record{due: due, trail: stream.root.id, answer: issued}
 	l.count++
+	l.tell(WasIssued, l.count-1, nil, 0)
 	return l.count - 1, nil
 }
 
@@ -188,6 +190,7 @@ func (l *Ledger) Put(flow *Flow, serial Serial, size units.Size, now time.Durati
 		r.answer = retried
 		l.notePutAt(flow, serial, now)
 	}
+	l.tell(WasPut, serial, nil, 0)
 	l.body = stamp(slices.Grow(l.body[:0], int(max(size, MinBody)))[:max(size, MinBody)], serial)
 	return l.body
 }
@@ -214,6 +217,7 @@ func (l *Ledger) Answered(serial Serial, answer Answer, reason Reason) {
 	if r.answer = answer; reason != 0 {
 		r.reason = reason
 	}
+	l.tell(WasAnswered, serial, nil, reason)
 }
 
 // NeverPut notes puts that a flow did not get to.
@@ -238,6 +242,7 @@ func (l *Ledger) Accepted(s Sighting) bool {
 
 // Got notes that an application has got a message from a queue, for good.
 func (l *Ledger) Got(s Sighting, queue *Queue, now time.Duration) {
+	l.tell(WasGot, s.serial, queue, 0)
 	l.arrived(s, queue, delivered, now)
 }
 
@@ -247,11 +252,13 @@ func (l *Ledger) Handled(s Sighting, now time.Duration) {
 		r := l.record(s.serial)
 		flow := l.steps[r.trail].stream.flow
 		flow.handled.add(now - r.due)
+		l.tell(WasHandled, s.serial, nil, 0)
 	}
 }
 
 // Found notes a message that lies on a queue at the end. One that is locked is of use to nobody.
 func (l *Ledger) Found(s Sighting, queue *Queue, locked bool, reason Reason, now time.Duration) {
+	l.tell(WasFound, s.serial, queue, reason)
 	switch {
 	case locked || queue.Kind == Transit:
 		l.arrived(s, queue, stuck, now)

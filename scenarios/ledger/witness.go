@@ -111,6 +111,9 @@ func (l *Ledger) Stored(body []byte, queue *Queue, hops int64, relays []string, 
 	if serial < 0 {
 		return
 	}
+	if l.Listener != nil {
+		l.tellStored(serial, queue, hops, relays, reason)
+	}
 	if hops == 1 {
 		l.warmFrom(serial)
 	}
@@ -155,6 +158,7 @@ func (l *Ledger) Expired(body []byte, queue *Queue, now time.Duration) {
 	if serial < 0 {
 		return
 	}
+	l.tell(WasExpired, serial, queue, 0)
 	r := l.record(serial)
 	at := l.steps[r.trail].back(queue)
 	if at == nil {
@@ -185,6 +189,7 @@ func (l *Ledger) life(serial Serial, at *step) (since, lifetime time.Duration) {
 func (l *Ledger) HeldUp(body []byte, reason Reason) {
 	if serial := l.serialOf(body); serial >= 0 && l.record(serial).copies == 0 {
 		l.record(serial).reason = reason
+		l.tell(WasHeldUp, serial, nil, reason)
 	}
 }
 

@@ -81,15 +81,28 @@ type Counts struct {
 
 // Of returns the count that check names, or nil if it names none.
 func (c *Counts) Of(check Check) *int64 {
-	for i, count := range [...]*int64{
-		&c.Sent, &c.Accepted, &c.Refused, &c.InDoubt, &c.Unsent, &c.Delivered, &c.DeadLettered,
-		&c.Stuck, &c.Expired, &c.Lost, &c.Duplicated, &c.Reordered, &c.Corrupted, &c.Misdelivered,
-	} {
+	for i, count := range c.all() {
 		if CountChecks[i] == check {
 			return count
 		}
 	}
 	return nil
+}
+
+// all is in the order of CountChecks.
+func (c *Counts) all() []*int64 {
+	return []*int64{
+		&c.Sent, &c.Accepted, &c.Refused, &c.InDoubt, &c.Unsent, &c.Delivered, &c.DeadLettered,
+		&c.Stuck, &c.Expired, &c.Lost, &c.Duplicated, &c.Reordered, &c.Corrupted, &c.Misdelivered,
+	}
+}
+
+// Subtract takes other counts from these.
+func (c *Counts) Subtract(other *Counts) {
+	theirs := other.all()
+	for i, count := range c.all() {
+		*count -= *theirs[i]
+	}
 }
 
 // Times sums up how long messages took.

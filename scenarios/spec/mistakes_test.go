@@ -95,7 +95,6 @@ var _ = DescribeTable("what this version cannot honour is refused",
 	Entry("for failover", connection("via = ['C', 'D']")),
 	Entry("for a cryptor", queue("cryptor = 'aes'")),
 	Entry("for [[admin]]", table("admin", "at = 0")),
-	Entry("for [study]", onNetwork("study.seeds = 2")),
 )
 
 // onFleet puts a table on the first line of a scenario with 100,000 more queue managers.

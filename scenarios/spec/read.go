@@ -52,7 +52,8 @@ func newReader(root *tomlfile.Table) *reader {
 	tomlfile.Read(root, "settle", &r.Settle, tomlfile.Positive(tomlfile.Duration))
 	tomlfile.Read(root, "journal_segment", &r.Tuning.SegmentSize, tomlfile.Positive(tomlfile.Size))
 	tomlfile.Read(root, "lane_window", &r.Tuning.Window, tomlfile.Positive(tomlfile.Size))
-	root.Unsupported("admin", "study")
+	root.Unsupported("admin")
+	r.Study = readStudy(root)
 	root.Close()
 	r.Seed, r.flowsInDoubt, r.faultsInDoubt = random.Seed(seed), !root.Sound("flow") || len(r.flows) == 0, !root.Sound("fault")
 	return r

@@ -28,6 +28,7 @@ type Scenario struct {
 	Consumers []Consumer
 	Faults    []faults.Fault
 	Expects   []Expect
+	Study     Study
 
 	// Programs are attached in Go. What each puts is judged as a flow, after those in Flows.
 	Programs []Program

@@ -39,6 +39,8 @@ type Disk struct {
 	timer    clock.Timer
 	// OnSync, if set, is told when a sync begins.
 	OnSync func(folder bool)
+	// OnUse, if set, is told how much the files hold, whenever a write or a removal changes that.
+	OnUse func(used units.Size)
 
 	used, peak, reserved units.Size
 
@@ -147,10 +149,20 @@ func (d *Disk) allocate(size units.Size) bool {
 	}
 	d.used, d.reserved = d.used+size, max(0, d.reserved-size)
 	d.peak = max(d.peak, d.used)
+	d.showUse()
 	return true
 }
 
-func (d *Disk) free(size units.Size) { d.used, d.reserved = d.used-size, d.reserved+size }
+func (d *Disk) free(size units.Size) {
+	d.used, d.reserved = d.used-size, d.reserved+size
+	d.showUse()
+}
+
+func (d *Disk) showUse() {
+	if d.OnUse != nil {
+		d.OnUse(d.used)
+	}
+}
 
 // Sync takes one sync time for the files together, and one more for the folder.
 func (d *Disk) Sync(files []journal.File, folder bool) {

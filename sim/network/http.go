@@ -29,10 +29,14 @@ type exchange struct {
 	stream     *stream
 	waiting    []byte // for this end's next turn
 	unanswered int    // requests sent, or received in full
-	// What is still to come of the request or response that is arriving.
+	framing           // of what is arriving
+	timer      clock.Timer
+}
+
+// framing is what is still to come of a request or response.
+type framing struct {
 	headerLeft int
 	bodyLeft   uint64
-	timer      clock.Timer
 }
 
 func newExchange(t *stream) *exchange {
@@ -119,7 +123,10 @@ func (x *exchange) count(from *Socket) {
 
 func (x *exchange) receive(data []byte) {
 	for len(data) > 0 && !x.stream.isOver() {
-		data = x.readBody(x.readHeader(data))
+		var body []byte
+		if body, data = x.next(data); len(body) > 0 {
+			x.stream.socket.deliver(body)
+		}
 		if x.headerLeft == 0 && x.bodyLeft == 0 {
 			x.count(x.stream.socket.peer)
 			x.expectHeader()
@@ -128,20 +135,14 @@ func (x *exchange) receive(data []byte) {
 	x.takeTurn()
 }
 
-func (x *exchange) readHeader(data []byte) (rest []byte) {
-	part := min(len(data), x.headerLeft)
-	for _, digit := range data[min(max(x.headerLeft-lengthSize, 0), part):part] {
-		x.bodyLeft = x.bodyLeft<<8 | uint64(digit)
+// next passes over what data has of the header, and cuts off what it has of the body.
+func (f *framing) next(data []byte) (body, rest []byte) {
+	part := min(len(data), f.headerLeft)
+	for _, digit := range data[min(max(f.headerLeft-lengthSize, 0), part):part] {
+		f.bodyLeft = f.bodyLeft<<8 | uint64(digit)
 	}
-	x.headerLeft -= part
-	return data[part:]
-}
-
-func (x *exchange) readBody(data []byte) (rest []byte) {
-	part := min(uint64(len(data)), x.bodyLeft)
-	x.bodyLeft -= part
-	if part > 0 {
-		x.stream.socket.deliver(data[:part])
-	}
-	return data[part:]
+	f.headerLeft, data = f.headerLeft-part, data[part:]
+	size := min(uint64(len(data)), f.bodyLeft)
+	f.bodyLeft -= size
+	return data[:size], data[size:]
 }

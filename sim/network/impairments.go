@@ -60,8 +60,8 @@ func (w *way) mistreat(n *Network, p *packet, arrival, took time.Duration) {
 }
 
 func (w *way) disturb(n *Network, p *packet, arrival, took time.Duration) {
-	if !w.damage(p) {
-		w.drop(n, p)
+	if !w.damage(n, p) {
+		w.drop(n, p, Damaged)
 		return
 	}
 	if w.random.Happens(w.conditions.Reorder) {
@@ -73,13 +73,16 @@ func (w *way) disturb(n *Network, p *packet, arrival, took time.Duration) {
 
 // damage may change a byte of each fragment, and reports whether the packet is still delivered.
 // Only a datagram's own bytes are not guarded by a checksum.
-func (w *way) damage(p *packet) (delivered bool) {
+func (w *way) damage(n *Network, p *packet) (delivered bool) {
 	for range p.pieces() {
 		if !w.random.Happens(w.conditions.Corrupt) {
 			continue
 		}
 		if len(p.data) == 0 {
 			return false
+		}
+		if n.tap != nil {
+			n.tap.dropped(p, Damaged) // as its receiver will, once it has seen the checksum
 		}
 		p.data[w.random.Below(int64(len(p.data)))] ^= byte(1 + w.random.Below(255))
 	}

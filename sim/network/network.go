@@ -35,6 +35,7 @@ type Process interface {
 type Network struct {
 	// OnTransmit, if set, is told when a packet begins to leave a host.
 	OnTransmit func(from, to topologies.ID, adapter defs.Adapter)
+	tap        *tap
 	clock      *clock.Clock
 	packets    pool[packet]
 	segments   pool[segment]

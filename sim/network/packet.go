@@ -83,6 +83,9 @@ func (p *packet) Fire() {
 	s := p.to
 	n := s.net
 	n.clock.Note(uint64(p.size)<<8 | uint64(p.kind))
+	if n.tap != nil {
+		n.tap.arriving(p)
+	}
 	if p.kind >= readyNotice || p.way.leave(p) {
 		s.arrive(p)
 	}

@@ -183,6 +183,9 @@ func (s *Socket) abort() {
 // discard ends the connection, and tells nobody. After a handshake that came to nothing, a
 // listening end can answer the dialler's next try.
 func (s *Socket) discard() {
+	if s.net.tap != nil {
+		s.net.tap.closed(s)
+	}
 	s.dropStream()
 	s.out.link.sockets = without(s.out.link.sockets, s)
 	if s.state > answering {

@@ -42,6 +42,9 @@ func (w *way) send(n *Network, p *packet) {
 	} else {
 		w.travelling++
 	}
+	if n.tap != nil {
+		n.tap.sent(p)
+	}
 	if w.first == nil && w.freeAt <= n.clock.Now() {
 		w.transmit(n, p)
 	} else {
@@ -58,7 +61,10 @@ func (w *way) leave(p *packet) bool {
 	return true
 }
 
-func (w *way) drop(n *Network, p *packet) {
+func (w *way) drop(n *Network, p *packet, cause Cause) {
+	if n.tap != nil {
+		n.tap.dropped(p, cause)
+	}
 	w.leave(p)
 	n.freePacket(p)
 }
@@ -66,7 +72,7 @@ func (w *way) drop(n *Network, p *packet) {
 func (w *way) enqueue(n *Network, p *packet) {
 	bytes, packets := w.waitingBytes+units.Size(p.size), w.waitingPackets+int64(p.pieces())
 	if limit := w.conditions.Buffer; bytes > limit.Bytes && packets > limit.Packets {
-		w.drop(n, p)
+		w.drop(n, p, Overflow)
 		return
 	}
 	w.waitingBytes, w.waitingPackets = bytes, packets
@@ -113,7 +119,7 @@ func (w *way) transmit(n *Network, p *packet) {
 	}
 	switch {
 	case c.Loss != 0 && w.loses(p, now-before), p.epoch != w.epoch:
-		w.drop(n, p)
+		w.drop(n, p, Lost)
 	case c.unruly:
 		w.mistreat(n, p, arrival, took)
 	default:
