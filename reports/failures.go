@@ -26,7 +26,9 @@ func writeFailures(page *Page, failures []result.Failure, flows []result.Flow, c
 			under("For example: " + list(examples[:min(len(examples), examplesShown)]))
 		}
 	}
-	under(command)
+	if command != "" {
+		under(command)
+	}
 }
 
 func examplesOf(failure result.Failure, flows []result.Flow) []string {

@@ -11,6 +11,7 @@ import (
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/scenarios/result"
+	"github.com/mqesim/mqesim/scenarios/trace"
 )
 
 const queuesShown = 3
@@ -107,10 +108,7 @@ func reasons(flows []*result.Flow) string {
 
 func (f figures) writeFault(place int) {
 	fault := f.runs[0].Faults[place]
-	name := fault.Kind + " (" + fault.At + ")"
-	if fault.Name != "" {
-		name = fault.Name + " (" + fault.Kind + ")"
-	}
+	name := (&trace.Fault{Name: fault.Name, Kind: fault.Kind, At: fault.At}).Title()
 	fired := spreadOf(f.runs, func(run *result.Run) int64 { return run.Faults[place].Fired })
 	hits := spreadOf(f.runs, func(run *result.Run) int64 { return run.Faults[place].Hits })
 	switch {

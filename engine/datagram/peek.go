@@ -1,0 +1,24 @@
+package datagram
+
+// Contents is what an onlooker sees in a packet.
+type Contents struct {
+	// Piece numbers the stream's pieces from 0. It means nothing if there is no Data.
+	Piece uint32
+	Data  []byte
+	Notes [][]byte
+}
+
+// Peek takes a packet apart. One that is damaged has nothing in it.
+func Peek(packet []byte) (c Contents) {
+	var s sections
+	if !s.parse(packet) {
+		return c
+	}
+	if len(s.piece) > 0 {
+		c.Piece, c.Data = byteOrder.Uint32(s.piece), s.piece[pieceHeaderSize:]
+	}
+	for notes := s.notes; len(notes) > 0; notes = notes[noteSize(notes[0]):] {
+		c.Notes = append(c.Notes, notes[1:noteSize(notes[0])])
+	}
+	return c
+}

@@ -1,0 +1,168 @@
+package reports
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/internal/units"
+	"github.com/mqesim/mqesim/scenarios/trace"
+	"github.com/mqesim/mqesim/sim/network"
+)
+
+// Step is an event in words, or else a stretch of repeats.
+type Step struct {
+	trace.Event
+	Time, Word, Text string
+	// Trouble marks what would not happen on a good day.
+	Trouble bool
+}
+
+// wording is how a kind of event is told. In its text, {qmgr}, {to}, {queue} and {reason} are filled in.
+type wording struct {
+	word, text string
+	trouble    bool
+}
+
+var wordings = map[trace.Kind]wording{
+	trace.Put:          {"put", "at {qmgr}", false},
+	trace.Accepted:     {"accepted", "{qmgr} tells the application so", false},
+	trace.Refused:      {"refused", "by {qmgr}: {reason}", true},
+	trace.InDoubt:      {"in doubt", "the application at {qmgr} gets no answer", true},
+	trace.Withdrawn:    {"withdrawn", "by the application at {qmgr}", true},
+	trace.Got:          {"got", "from {queue} by an application", false},
+	trace.Handled:      {"handled", "by the application at {qmgr}", false},
+	trace.Stored:       {"stored", "on {queue}", false},
+	trace.Held:         {"held up", "at {qmgr}: {reason}", true},
+	trace.Expired:      {"expired", "on {queue}", true},
+	trace.Recovered:    {"recovered", "{qmgr} has restarted, and it is still on {queue}", false},
+	trace.Vanished:     {"vanished", "{qmgr} has restarted without it", true},
+	trace.Found:        {"found", "on {queue} at the end of the run", false},
+	trace.Sent:         {"sent", "{qmgr} > {to}", false},
+	trace.Dropped:      {"dropped", "{qmgr} > {to}: {reason}", true},
+	trace.Resent:       {"sent again", "{qmgr} > {to}", true},
+	trace.Blocked:      {"blocked", "it has reached {to}, but waits for an earlier packet", true},
+	trace.Arrived:      {"arrived", "at {to}", false},
+	trace.CutOff:       {"cut off", "{qmgr} > {to}: the channel ends before it is acknowledged", true},
+	trace.Acknowledged: {"acknowledged", "by {qmgr} to {to}", false},
+	trace.FaultBegan:   {"fault", "", true},
+	trace.FaultEnded:   {"fault ends", "", true},
+}
+
+var causes = map[network.Cause]string{
+	network.Lost: "a packet is lost", network.Cut: "the link is cut", network.Overflow: "the link's buffer is full",
+	network.Damaged: "a packet is damaged", network.Unheard: "the far end has gone",
+}
+
+// Steps tells the events, from when the put fell due.
+func (s Story) Steps() []Step {
+	var steps []Step
+	sent, due := map[[2]defs.Name]bool{}, false
+	for _, e := range s.Events {
+		if !due && e.At >= s.Due {
+			if due = true; e.At > s.Due || e.Kind != trace.Put && e.Fault == nil {
+				steps = append(steps, s.dueStep())
+			}
+		}
+		step := stepOf(e)
+		if hop := [2]defs.Name{e.QMgr, e.To}; e.Kind == trace.Sent {
+			if sent[hop] {
+				step.Word, step.Text, step.Trouble = "sent again", step.Text+", in a new session", true
+			}
+			sent[hop] = true
+		}
+		if last := len(steps) - 1; e.Kind == trace.Got && last >= 0 && steps[last].Kind == trace.Handled && steps[last].At == e.At {
+			steps, step.Text = steps[:last], step.Text+", which has handled it"
+		}
+		steps = append(steps, step)
+	}
+	if !due {
+		steps = append(steps, s.dueStep())
+	}
+	return foldRepeats(steps)
+}
+
+func (s Story) dueStep() Step {
+	source := defs.Name(strings.Split(string(s.Message), ":")[1])
+	return Step{Event: trace.Event{At: s.Due, QMgr: source}, Time: clockTime(time.Duration(s.Due)), Word: "due", Text: "to be put at " + string(source)}
+}
+
+func stepOf(e trace.Event) Step {
+	w, reason := wordings[e.Kind], e.Reason
+	if e.Kind == trace.Dropped {
+		reason = causes[network.Cause(reason)]
+	}
+	queue := defs.Address{Queue: e.Queue, QMgr: e.QMgr}.String()
+	text := strings.NewReplacer("{qmgr}", string(e.QMgr), "{to}", string(e.To), "{queue}", queue, "{reason}", reason).Replace(w.text)
+	switch {
+	case e.Fault != nil && e.To != "":
+		text = fmt.Sprintf("%s, between %s and %s", e.Fault.Title(), e.QMgr, e.To)
+	case e.Fault != nil:
+		text = fmt.Sprintf("%s, on %s", e.Fault.Title(), e.QMgr)
+	case reason != "" && !strings.Contains(w.text, "{reason}"):
+		text += ": " + reason
+	case e.Depth > 1:
+		text += ", with " + units.Counted(e.Depth-1, "other")
+	}
+	return Step{e, clockTime(e.Time()), w.word, text, w.trouble}
+}
+
+// clockTime is exact to the millisecond: "0:02:10.250".
+func clockTime(d time.Duration) string {
+	ms := d.Round(time.Millisecond).Milliseconds()
+	return fmt.Sprintf("%d:%02d:%02d.%03d", ms/3_600_000, ms/60_000%60, ms/1000%60, ms%1000)
+}
+
+// Of a long stretch of tries, only the first and the last few are told.
+const firstTries, lastTries = 4, 2
+
+var tries = []trace.Kind{trace.Put, trace.Refused, trace.Held, trace.Sent, trace.Dropped, trace.Resent, trace.Blocked, trace.Arrived, trace.CutOff}
+
+func foldRepeats(steps []Step) (folded []Step) {
+	for len(steps) > 0 {
+		length, troubles := 0, 0
+		for ; length < len(steps) && slices.Contains(tries, steps[length].Kind); length++ {
+			if steps[length].Trouble {
+				troubles++
+			}
+		}
+		if troubles <= firstTries+lastTries+1 {
+			length = max(length, 1)
+			folded = append(folded, steps[:length]...)
+		} else {
+			folded = slices.Concat(folded, steps[:firstTries], []Step{summary(steps[firstTries : length-lastTries])}, steps[length-lastTries:length])
+		}
+		steps = steps[length:]
+	}
+	return folded
+}
+
+func summary(steps []Step) Step {
+	var words []string
+	counts := map[string]int64{}
+	for _, step := range steps {
+		if counts[step.Word]++; counts[step.Word] == 1 {
+			words = append(words, step.Word)
+		}
+	}
+	for i, word := range words {
+		words[i] = word + " " + units.Counted(counts[word], "time")
+	}
+	return Step{Word: "...", Text: list(words), Trouble: true}
+}
+
+// Trace writes JSON Lines of the events that play emits.
+func Trace(to io.Writer, play func(emit func(*trace.Event)) error) error {
+	out := bufio.NewWriterSize(to, 1<<16)
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	if err := play(func(e *trace.Event) { _ = encoder.Encode(e) }); err != nil { // Flush returns the first error.
+		return err
+	}
+	return out.Flush()
+}

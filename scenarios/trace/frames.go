@@ -1,0 +1,144 @@
+package trace
+
+import (
+	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/engine/message"
+	"github.com/mqesim/mqesim/engine/wire"
+	"github.com/mqesim/mqesim/scenarios/ledger"
+)
+
+// reader finds the frames in a pipe's pieces.
+type reader struct {
+	checksummed bool
+	// begun is a frame that is not yet whole. Once enough of it is there, load is what it carries.
+	begun []byte
+	known bool
+	load  load
+	lanes map[wire.CircuitID]wire.LaneID
+	// latest is the last mark that each circuit has carried.
+	latest map[wire.CircuitID]wire.Mark
+}
+
+// laneEnd is a lane, as one queue manager on its way passes it on.
+type laneEnd struct {
+	lane wire.LaneID
+	from defs.Name
+}
+
+// session is the followed messages that a lane's session has sent, and not yet had acknowledged.
+type session struct {
+	sender  defs.Name
+	pending []numbered
+}
+
+type numbered struct {
+	number  wire.Number
+	message *followed
+}
+
+// readPiece takes a pipe's next bytes.
+func (w *wiretap) readPiece(p *pipe, data []byte) (fresh piece) {
+	if len(data) == 0 {
+		return fresh
+	}
+	p.begun = append(p.begun, data...)
+	rest := p.begun
+	for len(rest) > 0 {
+		frame, size := wire.Peek(rest, p.checksummed)
+		whole := size > 0 && size <= len(rest)
+		if frame.Kind == wire.DataKind && !p.known {
+			p.load, p.known = w.identify(p, frame)
+		}
+		if p.load.message != nil {
+			fresh.loads = append(fresh.loads, load{p.load.message, p.load.first, p.load.last && whole})
+			p.load.first = false
+		}
+		if !whole {
+			break
+		}
+		if mark, found := markOf(frame); found {
+			fresh.marks = append(fresh.marks, mark)
+		}
+		p.noteCircuit(frame)
+		rest, p.load, p.known = rest[size:], load{}, false
+	}
+	p.begun = append(p.begun[:0], rest...)
+	return fresh
+}
+
+func (r *reader) noteCircuit(frame wire.Frame) {
+	switch frame.Kind {
+	case wire.OpenKind:
+		if opening, err := wire.DecodeOpen(frame.Body); err == nil {
+			if r.lanes == nil {
+				r.lanes, r.latest = map[wire.CircuitID]wire.LaneID{}, map[wire.CircuitID]wire.Mark{}
+			}
+			r.lanes[frame.Circuit] = opening.Lane
+		}
+	case wire.CloseKind:
+		delete(r.lanes, frame.Circuit)
+		delete(r.latest, frame.Circuit)
+	}
+}
+
+// identify reports false if too little of a Data frame is there to say whose it is.
+func (w *wiretap) identify(p *pipe, frame wire.Frame) (l load, known bool) {
+	data, err := wire.DecodeData(frame.Body)
+	if err != nil || p.lanes == nil {
+		return l, false
+	}
+	end := laneEnd{p.lanes[frame.Circuit], p.from}
+	if l.message = w.partial[end]; data.Offset == 0 {
+		var m message.Message
+		if m.Decode(data.Bytes) != nil || len(m.Unwrap().Body) < ledger.MinBody {
+			return load{}, false
+		}
+		l.message = w.followed[w.Ledger.SerialOf(m.Body)]
+	}
+	if data.Left > 0 {
+		w.partial[end] = l.message
+	}
+	l.first, l.last = p.latest[frame.Circuit] != data.Mark, data.Left == 0
+	if p.latest[frame.Circuit] = data.Mark; l.first && l.message != nil {
+		w.expect(data.Mark, p.from, l.message)
+	}
+	return l, true
+}
+
+// expect notes a message whose acknowledgement is to come. Relays only repeat what the sender sent.
+func (w *wiretap) expect(mark wire.Mark, from defs.Name, m *followed) {
+	s := w.sessions[mark.Token]
+	if s == nil {
+		s = &session{sender: from}
+		w.sessions[mark.Token] = s
+	}
+	if s.sender == from {
+		s.pending = append(s.pending, numbered{mark.Number, m})
+	}
+}
+
+// markOf is how far a frame says that a lane's messages are stored.
+func markOf(frame wire.Frame) (mark wire.Mark, found bool) {
+	switch frame.Kind {
+	case wire.AckKind:
+		ack, err := wire.DecodeAck(frame.Body)
+		return ack.Mark, err == nil
+	case wire.OpenedKind:
+		opened, err := wire.DecodeOpened(frame.Body)
+		return opened.Mark, err == nil
+	}
+	return mark, false
+}
+
+func (w *wiretap) acknowledge(mark wire.Mark, from, to defs.Name) {
+	s := w.sessions[mark.Token]
+	if s == nil || s.sender != to {
+		return
+	}
+	for ; len(s.pending) > 0 && s.pending[0].number <= mark.Number; s.pending = s.pending[1:] {
+		w.emit(s.pending[0].message, Event{Kind: Acknowledged, QMgr: from, To: to})
+	}
+	if len(s.pending) == 0 {
+		delete(w.sessions, mark.Token)
+	}
+}
