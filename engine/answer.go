@@ -26,6 +26,11 @@ type Answer struct {
 	// Browsed and Lock are for a browse. The messages may be kept.
 	Browsed []message.Message
 	Lock    LockID
+	// Backouts is how often a message that was got has been rolled back.
+	Backouts int64
+	// Number and Name are for a session's Connect and Open.
+	Number int64
+	Name   defs.Name
 
 	got message.Message
 }
@@ -74,10 +79,11 @@ func (q *QueueManager) giveAnswer(effect *effect) {
 		answer = &Answer{}
 	}
 	answer.Status, answer.Reason, answer.Message, answer.Intended = effect.status, effect.reason, nil, defs.Address{}
-	answer.Code = effect.code
+	answer.Code, answer.Backouts = effect.code, 0
 	e := effect.entry
 	if e != nil {
 		answer.Message, answer.Intended = e.decode(&answer.got), e.place.address
+		answer.Backouts = int64(e.backouts)
 	}
 	effect.caller.Answer(answer)
 	q.pool.answer = answer

@@ -158,7 +158,7 @@ func (q *QueueManager) ConfirmGet(confirm ConfirmID, id message.ID, caller Calle
 	if e := q.claims.byMessage[claim{confirm: confirm, message: id, got: true}]; e != nil {
 		status = Done
 		q.unclaim(e)
-		q.discardSurely(e)
+		q.deliver(e)
 	}
 	q.answer(caller, status, defs.OK)
 	q.finish()

@@ -69,7 +69,8 @@ func (q *QueueManager) finish() {
 }
 
 func (q *QueueManager) finishOnce() (again bool) {
-	if len(q.stirred) > 0 {
+	for len(q.stirred)+len(q.emitted) > 0 {
+		q.releaseEmitted()
 		q.serveStirred()
 	}
 	if q.journal != nil && q.journal.Pending() {

@@ -8,7 +8,8 @@
 // (store.go). A lane (lane.go, session.go, transmit.go) sends it over a channel, through any relays
 // (relay.go), to an inlet (inlet.go), which stores it again. In the end get.go hands it over.
 // Whatever tells the world of a change waits in effects.go until the change is synced.
-// ibm.go says how an IBM MQ queue manager differs.
+// An application's session (application.go) gets and puts in units of work (unit.go), as the broker
+// (broker.go) does. ibm.go says how an IBM MQ queue manager differs.
 package engine
 
 import (
@@ -90,6 +91,7 @@ type QueueManager struct {
 	effects   collections.FIFO[effect]
 	unacked   []*inlet
 	stirred   []*queue
+	emitted   []*entry // see emit
 	channels  channel.Set
 	inTransit int64 // messages on lanes
 	nextID    message.ID
@@ -111,6 +113,9 @@ type QueueManager struct {
 	waitingPuts  int64
 	retryWrite   channel.Timer
 	ibm          *ibm // nil for MQe
+	applications collections.Table[ConfirmID, *application]
+	notes        map[noteKey]*note
+	broker       *broker // nil until it is needed
 }
 
 // New recovers a queue manager from its folder. It does nothing further until Start.
@@ -161,6 +166,7 @@ func (q *QueueManager) begin() {
 	for _, def := range q.table.HomeServers() {
 		q.startPuller(def)
 	}
+	q.beginBroker()
 	q.host.Ready()
 }
 
@@ -175,7 +181,7 @@ func (q *QueueManager) Stop() {
 	case running:
 		q.phase = stopping
 		for queue := range q.queues.Values() {
-			queue.getters = collections.FIFO[getter]{}
+			queue.getters, queue.awaited = collections.FIFO[getter]{}, nil
 		}
 		q.newTimer(q.close).Set(q.host.Now() + stopGrace)
 	}
@@ -184,6 +190,7 @@ func (q *QueueManager) Stop() {
 
 func (q *QueueManager) close() {
 	if q.phase < closing {
+		q.endSessions()
 		if q.phase = closing; q.ibm != nil {
 			q.keepNonPersistent()
 		}

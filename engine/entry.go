@@ -37,9 +37,11 @@ type entry struct {
 
 	outcome Status      // of a receipt
 	reason  defs.Reason // of a receipt
-	claim   claim
-	caller  Caller // who waits for a synchronous put
-	kept    kept
+	// backouts counts the rollbacks of gets of it.
+	backouts uint16
+	claim    claim
+	caller   Caller // who waits for a synchronous put
+	kept     kept
 }
 
 // entryID numbers entries as they are made.
@@ -54,6 +56,7 @@ const (
 	taken                         // got with a confirm id
 	receipt                       // no message, only the outcome of a confirmed put
 	browsed                       // locked by a browse, until a restart at the latest
+	inUnit                        // got in a unit of work, likewise
 )
 
 const largestPooled = 8 << 10

@@ -40,31 +40,61 @@ type getter struct {
 	filter  *message.Filter
 	confirm ConfirmID
 	caller  Caller
+	// attachment is the session that asks, if one does, and inUnit says that its unit of work is to hold the message.
+	attachment *attachment
+	inUnit     bool
 }
 
 // Get gets the first message that fits, by priority and then by age. Its removal or lock is as
 // safe as the queue's storage makes it before the message is handed over.
 func (h *Queue) Get(s Selection, caller Caller) {
-	queue, q := (*queue)(h), h.q
-	if q.phase >= closing {
-		return
-	}
-	if def := queue.def.IBM; def != nil && def.GetDisabled {
-		q.refuse(caller, defs.CodeGetInhibited.Reason(), defs.CodeGetInhibited)
+	if q := h.q; q.phase < closing {
+		(*queue)(h).get(s, getter{filter: s.Filter, confirm: s.Confirm, caller: caller})
 		q.finish()
+	}
+}
+
+func (queue *queue) get(s Selection, g getter) {
+	q := queue.q
+	if def := queue.def.IBM; def != nil && def.GetDisabled {
+		q.refuse(g.caller, defs.CodeGetInhibited.Reason(), defs.CodeGetInhibited)
 		return
 	}
 	q.expireDue()
-	g := getter{filter: s.Filter, confirm: s.Confirm, caller: caller}
 	switch e := queue.choose(s); {
 	case e != nil:
 		q.give(e, g)
 	case !s.Wait || s.Lock != 0:
-		q.answer(caller, NotFound, defs.OK)
+		q.answer(g.caller, NotFound, defs.OK)
 	case q.phase == running:
-		queue.getters.Push(g)
+		queue.await(g)
 	}
-	q.finish()
+}
+
+// await has a getter wait. A session that wants a correlation id waits apart, so that no other message is shown to it.
+func (queue *queue) await(g getter) {
+	if g.attachment != nil {
+		g.attachment.waiting = true
+	}
+	if g.attachment == nil || g.filter == nil || len(g.filter.CorrelationID) == 0 {
+		queue.getters.Push(g)
+		return
+	}
+	if queue.awaited == nil {
+		queue.awaited = map[string][]getter{}
+	}
+	id := string(g.filter.CorrelationID)
+	queue.awaited[id] = append(queue.awaited[id], g)
+}
+
+func (queue *queue) wake(e *entry) {
+	var m message.Message
+	if woken := queue.awaited[string(e.decode(&m).CorrelationID)]; woken != nil {
+		delete(queue.awaited, string(m.CorrelationID))
+		for _, g := range woken {
+			queue.getters.Push(g)
+		}
+	}
 }
 
 // choose takes the message that a get is to have out of its list.
@@ -92,11 +122,18 @@ func (q *QueueManager) selects(filter *message.Filter, e *entry) bool {
 }
 
 func (q *QueueManager) give(e *entry, g getter) {
-	if g.confirm == 0 {
+	if g.attachment != nil {
+		g.attachment.waiting = false
+	}
+	switch {
+	case g.inUnit:
+		e.state = inUnit
+		g.attachment.unit.gets.push(e)
+	case g.confirm == 0:
 		e.pins++ // for as long as it takes to hand it over
-		q.discardSurely(e)
+		q.deliver(e)
 		e.pins--
-	} else {
+	default:
 		e.state, e.claim = taken, claim{confirm: g.confirm, message: e.decode(&q.pool.decoded).ID, got: true}
 		q.claims.note(e)
 		q.claims.hold(e)
@@ -112,7 +149,9 @@ func (queue *queue) serveGetters() {
 	}
 	queue.q.expireDue()
 	for i := 0; i < queue.getters.Len() && !queue.ready.empty(); {
-		if e := queue.choose(Selection{Filter: queue.getters.At(i).filter}); e != nil {
+		if g := queue.getters.At(i); g.attachment != nil && !g.attachment.waiting {
+			queue.getters.Take(i) // its session has ended
+		} else if e := queue.choose(Selection{Filter: g.filter}); e != nil {
 			queue.q.give(e, queue.getters.Take(i))
 		} else {
 			i++

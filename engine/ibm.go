@@ -2,9 +2,9 @@ package engine
 
 import (
 	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/engine/message"
 	"github.com/mqesim/mqesim/engine/route"
 	"github.com/mqesim/mqesim/internal/collections"
-	"github.com/mqesim/mqesim/internal/units"
 )
 
 // ibm is the state that only an IBM MQ queue manager has.
@@ -18,9 +18,11 @@ type ibm struct {
 	statuses collections.Table[defs.Name, *status]
 	// places are those of the messages on lanes with many addresses.
 	places collections.Table[placeKey, *place]
-	usage  map[*route.Channel]route.Usage
-	turns  int64
-	spare  []route.Candidate
+	// outputs are those of the queue manager's own messages.
+	outputs collections.Table[defs.Address, *Output]
+	usage   map[*route.Channel]route.Usage
+	turns   int64
+	spare   []route.Candidate
 }
 
 // beginIBM starts the channels that start out running, or that were running.
@@ -67,15 +69,18 @@ type refusal struct {
 }
 
 // admit finds where a candidate puts a message that has crossed so many channels, or why it cannot now.
-func (q *QueueManager) admit(c *route.Candidate, size units.Size, hops int64) (*place, refusal) {
+func (q *QueueManager) admit(c *route.Candidate, m *message.Message, hops int64) (*place, refusal) {
 	switch {
 	case c.Action == route.Refuse:
 		return nil, refusal{c.Reason, c.IBM.Code}
 	case c.Action == route.Store && hops >= route.MaxHops:
 		return nil, refusal{reason: defs.Loop}
 	}
-	p := q.ibmPlace(c, hops)
+	p, size := q.ibmPlace(c, hops), m.Size()
 	reason := p.refusal(size)
+	if reason == defs.OK && c.Queue.Lifetime == defs.Temporary && !m.NonPersistent {
+		return p, refusal{defs.PersistentNotAllowed, defs.CodePersistentNotAllowed}
+	}
 	return p, refusal{reason, q.table.CodeOf(reason, size)}
 }
 

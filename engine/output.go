@@ -34,14 +34,20 @@ func (o *Output) Put(m *message.Message, confirm ConfirmID, caller Caller) {
 	if q.phase >= closing {
 		return
 	}
-	c, own := o.choose(), *m
-	if c.Action != route.Refuse {
-		o.fillIn(&own, &c)
-	}
-	p, why := q.admit(&c, own.Size(), 0)
+	own := *m
+	p, why := o.storing(&own)
 	q.put(&destination{reason: why.reason, code: why.code, place: p}, &own, confirm, caller)
 	m.ID = own.ID
 	q.finish()
+}
+
+// storing is the place for the next message, which it fills in.
+func (o *Output) storing(m *message.Message) (*place, refusal) {
+	c := o.choose()
+	if c.Action != route.Refuse {
+		o.fillIn(m, &c)
+	}
+	return o.q.admit(&c, m, 0)
 }
 
 // fillIn gives a message what its application left to the definitions.

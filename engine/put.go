@@ -17,6 +17,8 @@ type destination struct {
 	place   *place
 	// through is the synchronous remote queue on the way, if there is one.
 	through *defs.Queue
+	// outbound stands in for a place that is on no queue: see storing.
+	outbound *place
 }
 
 func (q *QueueManager) destinationOf(address defs.Address) *destination {

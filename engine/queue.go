@@ -18,8 +18,14 @@ type queue struct {
 	def      *defs.Queue
 	observer QueueObserver
 	// depth counts locked and unconfirmed messages too.
-	depth   int64
-	stirred bool
+	depth int64
+	// reserved is the room that is kept for the puts of units of work.
+	reserved int64
+	stirred  bool
+	// absent marks a dynamic queue that has not been made, or is gone, and stream the broker's queue.
+	absent, stream bool
+	// events are those that are enabled.
+	events defs.Events
 
 	// stalled are the inlets that wait for room, in turn.
 	stalled   collections.FIFO[*inlet]
@@ -33,7 +39,14 @@ type queue struct {
 	place   place
 	ready   backlog
 	getters collections.FIFO[getter]
-	index   index
+	index   *index
+	// awaited are the getters that wait for a correlation id, until a message with it comes.
+	awaited map[string][]getter
+	// readers counts the sessions that have it open.
+	readers int
+	trigger *trigger // nil until it has had a monitor
+	// heldUp is why the broker cannot deal with the stream's next message.
+	heldUp defs.Reason
 }
 
 // queueOf finds or makes a queue. One that is not defined still holds what the journal has for it.
@@ -44,6 +57,8 @@ func (q *QueueManager) queueOf(key route.QueueKey) *queue {
 		if found.def == nil {
 			found.def = q.table.Undefined(key)
 		}
+		found.events, found.stream = found.def.Events.Enabled, key == route.QueueKey{Name: defs.StreamQ}
+		found.absent = found.def.Lifetime != 0 && q.notes[noteKey{queueNote, string(key.Name)}] == nil
 		found.observer = q.observer.Watch(found.def)
 		if key.Type == defs.Local {
 			found.place = q.makePlace(found, placeKey{queueKey: key})
@@ -56,9 +71,12 @@ func (q *QueueManager) queueOf(key route.QueueKey) *queue {
 // refusal says why a place on a queue cannot take a message of this size now.
 func (p *place) refusal(size units.Size) defs.Reason {
 	switch reason := route.Forbids(p.queue.def, size); {
+	case p.queue.absent:
+		return defs.UnknownQueue
 	case reason != defs.OK:
 		return reason
 	case p.queue.full():
+		p.queue.raise(defs.Full)
 		return defs.QueueFull
 	case !p.queue.q.hasRoom(p, size+message.MaxOverhead):
 		return defs.DiskFull
@@ -66,11 +84,15 @@ func (p *place) refusal(size units.Size) defs.Reason {
 	return defs.OK
 }
 
-func (queue *queue) full() bool { return queue.def.MaxDepth != 0 && queue.depth >= queue.def.MaxDepth }
+func (queue *queue) full() bool {
+	return queue.def.MaxDepth != 0 && queue.depth+queue.reserved >= queue.def.MaxDepth
+}
 
 func (queue *queue) resize(change int64) {
 	queue.depth += change
-	queue.observer.Depth(queue.depth)
+	if queue.observer.Depth(queue.depth); queue.events != 0 {
+		queue.watchDepth(change)
+	}
 	if change > 0 && queue.full() {
 		queue.fullSince = queue.q.host.Now()
 	} else if change < 0 && queue.stalled.Len() > 0 {
@@ -91,6 +113,12 @@ func (q *QueueManager) serveStirred() {
 		queue.stirred = false
 		queue.serveGetters()
 		queue.serveStalled()
+		if queue.trigger != nil {
+			queue.serveTrigger()
+		}
+		if queue.stream {
+			q.brokerOf().serveStream(queue)
+		}
 	}
 	q.stirred = q.stirred[:0]
 }
@@ -126,7 +154,15 @@ func (queue *queue) levelOf(e *entry) uint8 {
 // announce tells the observer that a message is now on its queue for all to see.
 func (q *QueueManager) announce(p *place, m *message.Message, hops int64, relays []wire.Relay) {
 	q.pool.arrival = Arrival{m, hops, relays, p.reason}
-	p.queue.observer.Arrived(&q.pool.arrival)
+	if p.queue.arrived(&q.pool.arrival); m.Reports != 0 {
+		q.reportStoring(p, m)
+	}
+}
+
+func (queue *queue) arrived(a *Arrival) {
+	if queue.observer.Arrived(a); queue.trigger != nil && a.Message.Priority.Level() >= queue.def.Trigger.Priority {
+		queue.trigger.arrivals++
+	}
 }
 
 // makeReady lets an entry that is in no list be got or sent.
@@ -140,7 +176,13 @@ func (q *QueueManager) makeReady(e *entry) {
 	queue.ready.insert(e)
 	queue.index.add(e)
 	q.expiries.add(q, e)
-	if queue.getters.Len() > 0 {
+	if len(queue.awaited) > 0 {
+		queue.wake(e)
+	}
+	if queue.trigger != nil {
+		queue.count(e, +1)
+	}
+	if queue.getters.Len() > 0 || queue.trigger != nil || queue.stream && queue.heldUp == defs.OK {
 		queue.stir()
 	}
 }
@@ -153,8 +195,11 @@ func (q *QueueManager) withdraw(e *entry) {
 		q.inTransit--
 		return
 	}
-	e.place.queue.ready.remove(e)
-	e.place.queue.index.remove(e)
+	queue := e.place.queue
+	queue.ready.remove(e)
+	if queue.index.remove(e); queue.trigger != nil {
+		queue.count(e, -1)
+	}
 }
 
 // discard ends an entry that is in no list.

@@ -110,7 +110,7 @@ func (r *reception) accept(header wire.Header, data []byte, m *message.Message) 
 		data = m.Wrap().Append(nil)
 		_ = m.Decode(data) // it was encoded here
 	}
-	p, why := q.admit(&c, m.Size(), header.Hops)
+	p, why := q.admit(&c, m, header.Hops)
 	if why.reason != defs.OK && r.end != nil {
 		if r.pauses(why.reason) {
 			return false

@@ -60,6 +60,9 @@ func (r *recovery) replay(at journal.Position, payload []byte) error {
 		case statusOperation:
 			st := r.replayStatus(&reader)
 			st.kept = kept{owner: st, at: at, added: int32(left - reader.Len())}
+		case noteOperation:
+			n := r.replayNote(&reader)
+			n.kept = kept{owner: n, at: at, added: int32(left - reader.Len())}
 		default:
 			reader.Fail()
 		}
@@ -110,9 +113,13 @@ func (r *recovery) replayUpdate(reader *codec.Reader) *entry {
 	}
 	e.order, e.state, e.claim, e.session = id+entryID(reader.Number()), ready, claim{}, nil
 	r.lastEntry = max(r.lastEntry, e.order)
-	if reader.Flag() {
+	flags := reader.Choice(updateFlagsEnd)
+	if flags&hasClaim != 0 {
 		e.state, e.outcome, e.reason = entryState(reader.Choice(int(browsed))), Status(reader.Choice(int(statusesEnd))), wire.ReadReason(reader)
 		e.claim = claim{confirm: ConfirmID(reader.Fixed()), message: message.ReadID(reader), got: e.state == taken}
+	}
+	if flags&hasBackouts != 0 {
+		e.backouts = uint16(reader.Number())
 	}
 	if e.number = wire.Number(reader.Number()); e.number != 0 {
 		e.session = readSession(reader, r.sessions)
@@ -149,6 +156,9 @@ func (r *recovery) keepAll(entries []*entry) {
 		for st := range r.ibm.statuses.Values() {
 			all = append(all, &st.kept)
 		}
+	}
+	for _, n := range r.sortedNotes() {
+		all = append(all, &n.kept)
 	}
 	slices.SortStableFunc(all, func(a, b *kept) int { return cmp.Compare(a.at, b.at) })
 	for _, k := range all {

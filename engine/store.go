@@ -11,17 +11,26 @@ import (
 // means, so that the sound ones are of use when others are damaged.
 //
 //	add     id  place  expires  message         a message that is left out is empty
-//	update  id  order  state  claim  [session]  replaces the last update
+//	update  id  order  state  claim  [backouts]  [session]  replaces the last update
 //	delete  id
 //	mark    lane  token  number
 //	status  channel  state  retries             replaces the channel's last
+//	note    kind  name  value                   replaces the last; one with no value is erased
 const (
 	addOperation byte = iota + 1
 	updateOperation
 	deleteOperation
 	markOperation
 	statusOperation
+	noteOperation
 	operationsEnd
+)
+
+// These say which parts an update has.
+const (
+	hasClaim = 1 << iota
+	hasBackouts
+	updateFlagsEnd
 )
 
 // store writes a queue manager's changes to its journal.
@@ -69,7 +78,7 @@ func (s *store) writeDelete(id entryID) {
 	s.journal.Appended(codec.AppendNumber(append(s.journal.Append(), deleteOperation), id))
 }
 
-// kept is the journal's hold on an entry, an inlet's mark or a channel's status.
+// kept is the journal's hold on an entry, an inlet's mark, a channel's status or a note.
 type kept struct {
 	older, newer *kept // nil if the journal does not hold it
 	at           journal.Position
@@ -173,7 +182,7 @@ func (s *store) writeAdd(e *entry) {
 	s.journal.Appended(b)
 	e.kept.owner = e
 	s.keep(&e.kept, at, len(b)-start)
-	if e.claim.confirm != 0 || e.session != nil || e.order != e.id {
+	if e.claim.confirm != 0 || e.session != nil || e.order != e.id || e.backouts != 0 {
 		s.writeUpdate(e)
 	}
 }
@@ -190,10 +199,15 @@ func (s *store) writeUpdate(e *entry) {
 	b := s.append()
 	start := len(b)
 	b = codec.AppendNumber(codec.AppendNumber(append(b, updateOperation), e.id), e.order-e.id)
+	flags := len(b)
 	if claimed := e.claim.confirm != 0 && e.state != browsed; claimed {
-		b = e.claim.message.Append(codec.AppendFixed(append(b, 1, byte(e.state), byte(e.outcome), byte(e.reason)), e.claim.confirm))
+		b = e.claim.message.Append(codec.AppendFixed(append(b, hasClaim, byte(e.state), byte(e.outcome), byte(e.reason)), e.claim.confirm))
 	} else {
 		b = append(b, 0)
+	}
+	if e.backouts != 0 {
+		b[flags] |= hasBackouts
+		b = codec.AppendNumber(b, int64(e.backouts))
 	}
 	if e.session != nil {
 		b = append(codec.AppendNumber(b, e.number), e.session.encoded...)

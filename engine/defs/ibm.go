@@ -144,3 +144,6 @@ const (
 	TriggerDepth
 	TriggerNone
 )
+
+// TriggerWords are the types that start a consumer as users write them, indexed by TriggerType.
+var TriggerWords = []string{"first", "every", "depth"}

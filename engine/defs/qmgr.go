@@ -20,6 +20,7 @@ type QMgr struct {
 	// IBM is set for an IBM MQ queue manager, which has no Aliases or Connections, and whose Role
 	// and Undeliverable mean nothing. Its Queues and Listeners are made from this.
 	IBM *IBM
+	Services
 
 	At        source.Position
 	StorageAt source.Position // where Storage was set, or else At

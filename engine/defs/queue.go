@@ -35,6 +35,7 @@ type Queue struct {
 	Listener *Retry
 	// IBM is the object that an IBM MQ queue manager's queue was made from.
 	IBM *IBMQueue
+	Handling
 
 	At        source.Position
 	StorageAt source.Position // where Storage was set, on the queue or its queue manager

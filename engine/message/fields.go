@@ -45,10 +45,24 @@ func (f Fields) Get(name string) (Value, bool) {
 	return Value{}, false
 }
 
+// Cut parts the first field from the rest. Both are empty if it is not well formed.
+func (f Fields) Cut() (first, rest Fields) {
+	r := codec.NewReader(f)
+	r.Bytes()
+	if r.Choice(int(typesEnd)) == 0 || r.Bytes() == nil {
+		return nil, nil
+	}
+	return f[:len(f)-r.Len()], r.Rest()
+}
+
 // Contains reports whether every field of part is present in f, and equal in type and value.
 func (f Fields) Contains(part Fields) bool {
-	for name, wanted := range part.All() {
-		if value, _ := f.Get(name); value != wanted {
+	for wanted, more := part.Cut(); wanted != nil; wanted, more = more.Cut() {
+		field, rest := f.Cut()
+		for field != nil && string(field) != string(wanted) {
+			field, rest = rest.Cut()
+		}
+		if field == nil {
 			return false
 		}
 	}

@@ -2,10 +2,11 @@
 //
 // A message is encoded once, when it is put. The same bytes go into every journal and frame:
 //
-//	priority  flags  origin  serial  [expires]  [reply to]  [message id]  [correlation id]  [fields]  body
-//	   1        1      8     number      8         text         text            text          text    the rest
+//	priority  flags  origin  serial  [expires]  [reply to]  [message id]  [correlation id]  [fields]  [kind]  body
+//	   1        1      8     number      8         text         text            text          text            the rest
 //
-// The flags say which bracketed parts are there, so the header can grow.
+// The flags say which bracketed parts are there, so the header can grow. With the kind go the reports
+// that are asked for, the topic and the brokers.
 package message
 
 import (
@@ -38,7 +39,10 @@ type Message struct {
 	Priority      defs.Priority
 	NonPersistent bool
 	// Wrapped says that the body holds an MQe message's fields too: see Wrap.
-	Wrapped       bool
+	Wrapped bool
+	Kind    Kind
+	// Reports are those that are to go to ReplyTo.
+	Reports       Reports
 	Expires       WallTime
 	MessageID     []byte
 	CorrelationID []byte
@@ -46,11 +50,13 @@ type Message struct {
 	ReplyTo []byte
 	Fields  Fields
 	Body    []byte
+	// Topic is a publication's, and Brokers are those that have passed it on, each as a text.
+	Topic, Brokers []byte
 }
 
 // Size is what limits on size apply to: all that the application gave.
 func (m *Message) Size() units.Size {
-	return units.Size(len(m.MessageID) + len(m.CorrelationID) + len(m.ReplyTo) + len(m.Fields) + len(m.Body))
+	return units.Size(len(m.MessageID) + len(m.CorrelationID) + len(m.ReplyTo) + len(m.Fields) + len(m.Body) + len(m.Topic) + len(m.Brokers))
 }
 
 // MaxOverhead is the most that encoding adds to a message's Size.
@@ -64,6 +70,7 @@ const (
 	hasFields
 	hasReplyTo
 	wrapped
+	hasKind
 	flagsEnd
 )
 
@@ -92,6 +99,10 @@ func (m *Message) Append(b []byte) []byte {
 			b = codec.AppendText(b, part)
 		}
 	}
+	if m.Kind != 0 || m.Reports != 0 || len(m.Topic)+len(m.Brokers) > 0 {
+		b[flags] |= hasKind
+		b = codec.AppendText(codec.AppendText(append(b, byte(m.Kind), byte(m.Reports)), m.Topic), m.Brokers)
+	}
 	return append(b, m.Body...)
 }
 
@@ -115,6 +126,9 @@ func (m *Message) Decode(data []byte) error {
 	}
 	if flags&hasFields != 0 {
 		m.Fields = r.Bytes()
+	}
+	if flags&hasKind != 0 {
+		m.Kind, m.Reports, m.Topic, m.Brokers = Kind(r.Choice(int(kindsEnd))), Reports(r.Choice(reportsEnd)), r.Bytes(), r.Bytes()
 	}
 	m.Body = r.Rest()
 	return r.End()

@@ -1,0 +1,258 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/mqesim/mqesim/engine/channel"
+	"github.com/mqesim/mqesim/engine/codec"
+	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/engine/message"
+	"github.com/mqesim/mqesim/internal/collections"
+	"github.com/mqesim/mqesim/internal/topic"
+)
+
+// broker copies each publication to the subscriptions that it matches, and to each neighbour in the
+// hierarchy that has an interest in it (interest.go). Brokers send each other ordinary messages,
+// to defs.StreamQ, and deal with each in one unit of work. So all is done once, and in order.
+type broker struct {
+	q *QueueManager
+	// tree has each pattern's interests: the one that is not durable, and the one that is.
+	tree          topic.Tree[[2]*interest]
+	interests     []*interest
+	neighbours    collections.Table[defs.Name, *neighbour]
+	subscriptions map[defs.Name]*subscription
+	retained      collections.Table[topic.Topic, *retained]
+
+	unit    unit
+	retry   channel.Timer
+	turn    int64 // counts publications, so that a neighbour is sent each once
+	matches []*[2]*interest
+}
+
+// subscription is one at this broker.
+type subscription struct {
+	name defs.Name
+	// id is the correlation id of its copies.
+	id       []byte
+	interest *interest
+	filter   message.Fields
+	to       defs.Address
+}
+
+// retained is a topic's last retained publication. Its note is empty if it is not persistent.
+type retained struct {
+	topic topic.Topic
+	order entryID
+	data  []byte
+	note  *note
+}
+
+func (q *QueueManager) brokerOf() *broker {
+	if q.broker == nil {
+		q.broker = &broker{q: q, subscriptions: map[defs.Name]*subscription{}}
+	}
+	return q.broker
+}
+
+// publish commits a publication, and the get that brought it if there was one, unless it says why it cannot.
+func (b *broker) publish(e *entry) refusal {
+	b.unit.publications = append(b.unit.publications, e)
+	why := b.q.prepare(&b.unit)
+	if why.reason == defs.OK {
+		b.q.commit(&b.unit)
+	} else {
+		b.q.dropPuts(&b.unit)
+	}
+	return why
+}
+
+// spread adds a publication's copies to a unit. Only one that nobody durable waits for may be left out.
+func (b *broker) spread(u *unit, e *entry) refusal {
+	var m message.Message
+	e.decode(&m)
+	b.turn++
+	b.matches = b.tree.Match(b.matches[:0], topic.Topic(m.Topic))
+	for _, durable := range []bool{true, false} {
+		for _, pair := range b.matches {
+			if in := pair[durability(durable)]; in != nil {
+				if why := b.serve(u, in, &m); why.reason != defs.OK {
+					return why
+				}
+			}
+		}
+	}
+	return refusal{}
+}
+
+func (b *broker) serve(u *unit, in *interest, m *message.Message) refusal {
+	for s := range in.selecting(m.Fields) {
+		if why := b.copyTo(u, s.to, s.copyOf(m)); why.reason != defs.OK && in.durable {
+			return why
+		}
+	}
+	for _, n := range in.wanting {
+		if n.turn != b.turn && !m.Passed(n.name) {
+			n.turn = b.turn
+			if why := b.copyTo(u, n.address(), b.onward(m)); why.reason != defs.OK && in.durable {
+				return why
+			}
+		}
+	}
+	return refusal{}
+}
+
+func (b *broker) copyTo(u *unit, address defs.Address, m message.Message) refusal {
+	p, why := b.q.storing(address, &m)
+	if why.reason == defs.OK {
+		b.q.stage(u, p, &m)
+	}
+	return why
+}
+
+func (s *subscription) copyOf(m *message.Message) message.Message {
+	own := *m
+	own.CorrelationID = s.id
+	return own
+}
+
+func (b *broker) onward(m *message.Message) message.Message {
+	own := *m
+	own.Brokers = codec.AppendText(slices.Clip(m.Brokers), b.q.name())
+	return own
+}
+
+// streamRetry is how soon a publication is tried again that a durable subscriber could not take.
+const streamRetry = time.Second
+
+// serveStream deals with what other brokers have sent. All waits behind what cannot be dealt with yet.
+func (b *broker) serveStream(stream *queue) {
+	q := b.q
+	q.expireDue()
+	for e := stream.ready.first(); e != nil && (q.phase == running || q.phase == stopping); e = stream.ready.first() {
+		var m message.Message
+		e.decode(&m)
+		q.withdraw(e)
+		b.unit.gets.push(e)
+		if why := b.take(&m); why.reason != defs.OK {
+			b.unit.reset()
+			stream.heldUp = why.reason
+			q.makeReady(e)
+			if stream.observer.HeldUp(&m, why.reason); b.retry == nil {
+				b.retry = q.newTimer(stream.stir)
+			}
+			b.retry.Set(q.host.Now() + streamRetry)
+			return
+		}
+	}
+	stream.heldUp = defs.OK
+}
+
+func (b *broker) take(m *message.Message) refusal {
+	switch {
+	case m.Kind.Made():
+		b.heed(m)
+	case len(m.Topic) > 0 && !b.hasHad(m):
+		own := *m
+		if own.Kind == message.Replayed {
+			own.Kind = message.Retained
+		}
+		return b.publish(b.q.encode(&own))
+	}
+	b.q.commit(&b.unit)
+	return refusal{}
+}
+
+// hasHad reports whether a replayed publication, or a later one on its topic, has been here.
+func (b *broker) hasHad(m *message.Message) bool {
+	last := b.retained.Get(topic.Topic(m.Topic))
+	if m.Kind != message.Replayed || last == nil {
+		return false
+	}
+	var had message.Message
+	_ = had.Decode(last.data) // as it was when it came
+	return had.ID == m.ID || had.Sender() != m.Sender()
+}
+
+// retain keeps a publication that is being committed, if it asks for that.
+func (b *broker) retain(e *entry) {
+	var m message.Message
+	if e.decode(&m).Kind != message.Retained {
+		return
+	}
+	q, r := b.q, b.retainedOn(topic.Topic(m.Topic))
+	q.lastEntry++
+	if r.order, r.data = q.lastEntry, append(r.data[:0], e.data...); m.NonPersistent {
+		q.setNote(r.note, nil)
+	} else {
+		q.setNote(r.note, append(codec.AppendNumber(nil, r.order), e.data...))
+	}
+	q.dependOnNotes()
+}
+
+func (b *broker) retainedOn(name topic.Topic) *retained {
+	r := b.retained.Get(name)
+	if r == nil {
+		r = &retained{topic: name, note: b.q.noteOf(retainedNote, string(name))}
+		b.retained.Add(name, r)
+	}
+	return r
+}
+
+// replay shows the retained publications that fit a pattern, in the order in which they came.
+func (b *broker) replay(pattern topic.Pattern, show func(*message.Message)) {
+	var found []*retained
+	if !pattern.IsExact() {
+		fits := pattern.Matcher()
+		found = slices.DeleteFunc(slices.Collect(b.retained.Values()), func(r *retained) bool { return !fits(r.topic) })
+	} else if r := b.retained.Get(topic.Topic(pattern)); r != nil {
+		found = append(found, r)
+	}
+	slices.SortFunc(found, func(a, b *retained) int { return cmp.Compare(a.order, b.order) })
+	for _, r := range found {
+		var m message.Message
+		if m.Decode(r.data) == nil && (m.Expires == 0 || m.Expires > b.q.host.Wall()) {
+			show(&m)
+		}
+	}
+}
+
+// insist stores a message that no later try would, even on a queue that is full. It reports whether there is a way for it.
+func (b *broker) insist(address defs.Address, m message.Message) bool {
+	p, why := b.q.storing(address, &m)
+	if why.reason != defs.OK && why.reason != defs.QueueFull && why.reason != defs.DiskFull {
+		return false
+	}
+	if m.ID == (message.ID{}) {
+		m.ID = b.q.NewID()
+	}
+	b.q.emit(b.q.encode(&m), p)
+	return true
+}
+
+func (a *attachment) subscribe(c *Call) {
+	b := a.q.brokerOf()
+	if b.subscriptions[c.Name] != nil {
+		return // it is durable, and is taken up again
+	}
+	def := defs.Subscription{Name: c.Name, Topic: c.Topic, To: defs.Address{Queue: a.input.def.Name, QMgr: a.q.name()}}
+	if c.Filter != nil {
+		def.Filter = bytes.Clone(c.Filter.Fields)
+	}
+	s := b.add(&def, c.Durable)
+	if c.Durable {
+		b.q.setNote(b.q.noteOf(subscriptionNote, string(def.Name)), appendSubscription(nil, &def))
+	} else {
+		a.subscriptions = append(a.subscriptions, s)
+	}
+	b.replay(c.Topic, func(m *message.Message) {
+		if m.Fields.Contains(s.filter) {
+			b.insist(s.to, s.copyOf(m))
+		}
+	})
+	b.advertise(s.interest)
+	b.q.dependOnNotes()
+	b.q.boundary()
+}

@@ -1,0 +1,233 @@
+package engine
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/mqesim/mqesim/engine/codec"
+	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/engine/message"
+	"github.com/mqesim/mqesim/engine/wire"
+	"github.com/mqesim/mqesim/internal/topic"
+)
+
+// Interests is an Observer that is also told what a broker learns from its neighbours.
+type Interests interface {
+	// Learnt says that the publications which fit a pattern now go to a neighbour, or no longer do.
+	Learnt(pattern topic.Pattern, durable bool, neighbour defs.Name, wanted bool)
+}
+
+// interest is all that wants the publications that fit one pattern. A neighbour is told of it once,
+// however many subscriptions lie behind it. Durable ones are apart, so that no other's end touches them.
+type interest struct {
+	pattern topic.Pattern
+	durable bool
+	// own are this broker's subscriptions, by the first field of their filters.
+	own     map[string][]*subscription
+	wanting []*neighbour
+	// settled says that every neighbour has been told.
+	settled bool
+}
+
+// neighbour is the broker's parent, or one of its children.
+type neighbour struct {
+	name defs.Name
+	turn int64
+}
+
+func (n *neighbour) address() defs.Address { return defs.Address{Queue: defs.StreamQ, QMgr: n.name} }
+
+func durability(durable bool) int {
+	if durable {
+		return 1
+	}
+	return 0
+}
+
+func (b *broker) interestIn(pattern topic.Pattern, durable bool) *interest {
+	in := &b.tree.At(pattern)[durability(durable)]
+	if *in == nil {
+		*in = &interest{pattern: pattern, durable: durable, own: map[string][]*subscription{}}
+		b.interests = append(b.interests, *in)
+	}
+	return *in
+}
+
+func (b *broker) neighbour(name defs.Name) *neighbour {
+	n := b.neighbours.Get(name)
+	if n == nil {
+		n = &neighbour{name: name}
+		b.neighbours.Add(name, n)
+	}
+	return n
+}
+
+// selecting yields the subscriptions whose filters select these fields.
+func (in *interest) selecting(fields message.Fields) iter.Seq[*subscription] {
+	return func(yield func(*subscription) bool) {
+		var field message.Fields
+		for rest := fields; len(in.own) > 0; field, rest = rest.Cut() {
+			for _, s := range in.own[string(field)] {
+				if fields.Contains(s.filter) && !yield(s) {
+					return
+				}
+			}
+			if len(rest) == 0 {
+				return
+			}
+		}
+	}
+}
+
+func (s *subscription) key() string {
+	first, _ := s.filter.Cut()
+	return string(first)
+}
+
+// SubscriptionID is the correlation id of the publications that a broker's subscription is sent.
+func SubscriptionID(name, broker defs.Name) []byte { return []byte(name + "@" + broker) }
+
+func (b *broker) add(def *defs.Subscription, durable bool) *subscription {
+	s := &subscription{name: def.Name, id: SubscriptionID(def.Name, b.q.name()), interest: b.interestIn(def.Topic, durable), filter: def.Filter, to: def.To}
+	b.subscriptions[def.Name], s.interest.own[s.key()] = s, append(s.interest.own[s.key()], s)
+	return s
+}
+
+func (b *broker) unsubscribe(s *subscription) {
+	in := s.interest
+	delete(b.subscriptions, s.name)
+	if in.own[s.key()] = slices.DeleteFunc(in.own[s.key()], func(other *subscription) bool { return other == s }); len(in.own[s.key()]) == 0 {
+		delete(in.own, s.key())
+	}
+	b.advertise(in)
+	b.q.boundary()
+}
+
+// advertise brings what the neighbours have been told of an interest up to date.
+func (b *broker) advertise(in *interest) {
+	forAll := len(in.own) > 0 || len(in.wanting) > 1
+	if forAll && in.settled {
+		return
+	}
+	in.settled = forAll
+	for n := range b.neighbours.Values() {
+		b.inform(n, in)
+	}
+}
+
+func (b *broker) inform(n *neighbour, in *interest) {
+	wanted := len(in.own) > 0 || len(in.wanting) > 1 || len(in.wanting) == 1 && in.wanting[0] != n
+	if told := b.q.notes[noteKey{toldNote, in.noteName(n)}]; wanted == (told != nil && told.holds()) {
+		return
+	}
+	m := message.Message{Kind: message.Disinterest, Topic: []byte(in.pattern), MessageID: []byte{byte(durability(in.durable))}}
+	var value []byte
+	if wanted {
+		m.Kind, value = message.Interest, yes
+	}
+	if b.insist(n.address(), b.onward(&m)) {
+		b.q.setNote(b.q.noteOf(toldNote, in.noteName(n)), value)
+	} else {
+		in.settled = false
+	}
+}
+
+func (in *interest) noteName(n *neighbour) string {
+	return string(codec.AppendText(codec.AppendText(codec.AppendFlag(nil, in.durable), in.pattern), n.name))
+}
+
+// heed takes a message from a neighbour that is no publication.
+func (b *broker) heed(m *message.Message) {
+	if m.Kind != message.Join && m.Kind != message.Interest && m.Kind != message.Disinterest || m.Sender() == "" {
+		return
+	}
+	q, n := b.q, b.neighbour(m.Sender())
+	if joined := q.noteOf(neighbourNote, string(n.name)); !joined.holds() && n.name != q.table.Defs.Parent {
+		q.setNote(joined, yes)
+		for _, in := range b.interests {
+			b.inform(n, in)
+		}
+	}
+	if m.Kind != message.Join {
+		b.learn(n, b.interestIn(topic.Pattern(m.Topic), slices.Equal(m.MessageID, yes)), m.Kind == message.Interest)
+	}
+}
+
+func (b *broker) learn(n *neighbour, in *interest, wanted bool) {
+	q := b.q
+	known := q.noteOf(wantedNote, in.noteName(n))
+	if known.holds() == wanted {
+		return
+	}
+	if wanted {
+		q.setNote(known, yes)
+		in.wanting = append(in.wanting, n)
+		b.replay(in.pattern, func(m *message.Message) {
+			if m.Kind = message.Replayed; !m.Passed(n.name) {
+				b.insist(n.address(), b.onward(m))
+			}
+		})
+	} else {
+		q.setNote(known, nil)
+		in.wanting = slices.DeleteFunc(in.wanting, func(other *neighbour) bool { return other == n })
+	}
+	b.advertise(in)
+	if observer, listens := q.observer.(Interests); listens {
+		// If a power loss undoes this, the neighbour's message is dealt with again, and it is told again.
+		observer.Learnt(in.pattern, in.durable, n.name, wanted)
+	}
+}
+
+// beginBroker takes up again from the notes, and tells the neighbours what has changed.
+func (q *QueueManager) beginBroker() {
+	for _, n := range q.sortedNotes() {
+		if n.kind >= neighbourNote {
+			q.brokerOf().restore(n)
+		}
+	}
+	own := q.table.Defs
+	for i := range own.Subscriptions {
+		q.brokerOf().add(&own.Subscriptions[i], true)
+	}
+	if own.Parent != "" {
+		b, joined := q.brokerOf(), q.noteOf(neighbourNote, string(own.Parent))
+		if parent := b.neighbour(own.Parent); !joined.holds() && b.insist(parent.address(), b.onward(&message.Message{Kind: message.Join})) {
+			q.setNote(joined, yes)
+		}
+	}
+	if q.broker != nil {
+		for _, in := range q.broker.interests {
+			q.broker.advertise(in)
+			q.boundary()
+		}
+	}
+	for queue := range q.queues.Values() {
+		if queue.stream {
+			queue.stir()
+		}
+	}
+}
+
+func (b *broker) restore(n *note) {
+	key, value := codec.NewReader([]byte(n.name)), codec.NewReader(n.value)
+	switch n.kind {
+	case neighbourNote:
+		b.neighbour(defs.Name(n.name))
+	case subscriptionNote:
+		b.add(&defs.Subscription{Name: defs.Name(n.name), Topic: topic.Pattern(value.Bytes()), Filter: value.Bytes(), To: wire.ReadAddress(&value)}, true)
+	case retainedNote:
+		r := b.retainedOn(topic.Topic(n.name))
+		r.order, r.data = entryID(value.Number()), slices.Clone(value.Rest())
+		b.q.lastEntry = max(b.q.lastEntry, r.order)
+	default:
+		durable := key.Flag()
+		in, from := b.interestIn(topic.Pattern(key.Bytes()), durable), b.neighbour(defs.Name(key.Bytes()))
+		if n.kind == wantedNote {
+			in.wanting = append(in.wanting, from)
+		}
+	}
+}
+
+func appendSubscription(b []byte, def *defs.Subscription) []byte {
+	return wire.AppendAddress(codec.AppendText(codec.AppendText(b, def.Topic), def.Filter), def.To)
+}

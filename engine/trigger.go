@@ -1,0 +1,72 @@
+package engine
+
+import (
+	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/engine/message"
+)
+
+// trigger decides when a local queue needs a consumer started.
+type trigger struct {
+	// counted are the ready messages whose priority is high enough, and arrivals those not yet seen to.
+	counted, arrivals int64
+	// monitors are the sessions that wait for its trigger messages.
+	monitors int
+	// fired says that a consumer has been asked for, and has yet to open the queue.
+	fired bool
+}
+
+// count notes that a ready entry has come or gone.
+func (queue *queue) count(e *entry, change int64) {
+	if int(e.level) >= queue.def.Trigger.Priority {
+		queue.trigger.counted += change
+	}
+}
+
+// monitor has a queue's triggers raised from now on, or with -1 no longer. It raises one anew if need be.
+func (queue *queue) monitor(change int) {
+	if queue.trigger == nil {
+		queue.trigger = &trigger{}
+		for e := range queue.ready.all() {
+			queue.count(e, +1)
+		}
+	}
+	queue.trigger.monitors += change
+	queue.rearm()
+}
+
+func (queue *queue) rearm() {
+	if queue.trigger != nil {
+		queue.trigger.fired = false
+		queue.stir()
+	}
+}
+
+// serveTrigger raises what is due: under "every" one for each arrival, and in any case one for a
+// queue that has enough on it and no consumer.
+func (queue *queue) serveTrigger() {
+	t, def, q := queue.trigger, &queue.def.Trigger, queue.q
+	due, enough := int64(0), int64(1)
+	if def.Type == defs.TriggerEvery {
+		due = t.arrivals
+	} else if def.Type == defs.TriggerDepth {
+		enough = def.Depth
+	}
+	if t.arrivals = 0; queue.readers == 0 && !t.fired && t.counted >= enough {
+		due = max(due, 1)
+	}
+	for ; due > 0 && def.On && t.monitors > 0 && q.phase == running; due-- {
+		m := message.Message{Kind: message.Trigger, NonPersistent: true, CorrelationID: []byte(queue.def.Name)}
+		t.fired = q.tell(def.InitQ, &m) || t.fired
+	}
+}
+
+// tell puts a message of the queue manager's own on a local queue, if there is one and it has room.
+func (q *QueueManager) tell(name defs.Name, m *message.Message) (told bool) {
+	to := (*queue)(q.Open(name))
+	if to == nil || to.full() || to.place.refusal(m.Size()) != defs.OK {
+		return false
+	}
+	m.NonPersistent = m.NonPersistent || to.def.IBM != nil && !to.def.IBM.Persistent
+	q.originate(&to.place, m)
+	return true
+}

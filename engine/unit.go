@@ -1,0 +1,189 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/engine/message"
+	"github.com/mqesim/mqesim/engine/route"
+	"github.com/mqesim/mqesim/internal/units"
+)
+
+// unit is a unit of work. Nothing of it is journalled until it commits, and then all in one record,
+// so a crash rolls it back by doing nothing.
+type unit struct {
+	gets list
+	// puts have room reserved on their queues.
+	puts []*entry
+	// publications become puts at the commit, so that they miss no subscription made before it.
+	publications []*entry
+}
+
+// storing is the place for a message that no application will wait for. Where the way is
+// synchronous it is on a queue of the queue manager's own.
+func (q *QueueManager) storing(address defs.Address, m *message.Message) (*place, refusal) {
+	if q.ibm != nil {
+		o := q.ibm.outputs.Get(address)
+		if o == nil {
+			o = q.OpenOutput(address)
+			q.ibm.outputs.Add(address, o)
+		}
+		return o.storing(m)
+	}
+	d := q.destinationOf(address)
+	if d.reason != defs.OK {
+		return nil, refusal{reason: d.reason}
+	}
+	p := d.place
+	if p.queue == nil {
+		if d.outbound == nil {
+			key := route.QueueKey{Type: defs.Remote, Name: defs.OutboundQ, QMgr: p.address.QMgr}
+			d.outbound = q.placeOf(placeKey{queueKey: key, address: p.address})
+		}
+		p = d.outbound
+	}
+	if d.through != nil {
+		m.Priority = cmp.Or(m.Priority, d.through.Priority)
+	}
+	return p, refusal{reason: cmp.Or(route.Forbids(d.through, m.Size()), p.refusal(m.Size()))}
+}
+
+func (q *QueueManager) encode(m *message.Message) *entry {
+	e := q.newEntry()
+	e.data = m.Append(e.data)
+	return e
+}
+
+// stage adds a put to a unit.
+func (q *QueueManager) stage(u *unit, p *place, m *message.Message) {
+	e := q.encode(m)
+	e.place, e.size, u.puts = p, m.Size(), append(u.puts, e)
+	if p.queue.reserved++; p.queue.full() {
+		p.queue.fullSince = q.host.Now()
+	}
+}
+
+// prepare says why a unit cannot commit, if it cannot.
+func (q *QueueManager) prepare(u *unit) refusal {
+	for _, e := range u.publications {
+		if why := q.brokerOf().spread(u, e); why.reason != defs.OK {
+			return why
+		}
+	}
+	if !q.hasRoomFor(u) {
+		return refusal{reason: defs.DiskFull}
+	}
+	return refusal{}
+}
+
+// commit makes a prepared unit final.
+func (q *QueueManager) commit(u *unit) {
+	for _, e := range u.publications {
+		q.broker.retain(e)
+		q.retire(e)
+	}
+	for _, e := range u.puts {
+		e.place.queue.reserved--
+		q.lastEntry++
+		e.id, e.order = q.lastEntry, q.lastEntry
+		q.emit(e, e.place)
+		q.depend(e.place)
+	}
+	for e := range u.gets.all() {
+		q.depend(e.place)
+		q.deliver(e)
+	}
+	u.reset()
+	q.boundary()
+}
+
+func (q *QueueManager) hasRoomFor(u *unit) bool {
+	var size units.Size
+	for _, e := range u.puts {
+		if !e.place.inMemory {
+			size += e.size + message.MaxOverhead + units.Size(len(e.place.encoded))
+		}
+	}
+	return size == 0 || q.journal == nil || q.journal.HasRoom(size)
+}
+
+func (u *unit) reset() { *u = unit{puts: u.puts[:0], publications: u.publications[:0]} }
+
+// dropPuts takes back a unit's puts and publications.
+func (q *QueueManager) dropPuts(u *unit) {
+	for _, e := range u.puts {
+		e.place.queue.reserved--
+		e.place.queue.stir()
+	}
+	for _, e := range slices.Concat(u.puts, u.publications) {
+		q.retire(e)
+	}
+	u.puts, u.publications = u.puts[:0], u.publications[:0]
+}
+
+// rollBack undoes a unit. Each message that it got goes back to its place, or is set aside with the reason.
+func (q *QueueManager) rollBack(u *unit, reason defs.Reason) {
+	q.dropPuts(u)
+	for e := range u.gets.all() {
+		e.backouts = uint16(min(int(e.backouts)+1, defs.MaxBackouts))
+		if aside := q.backoutPlace(e, reason); aside != nil {
+			moved := q.newEntry()
+			moved.data = append(moved.data, e.data...)
+			q.emit(moved, aside)
+			q.discardSurely(e)
+			continue
+		}
+		q.makeReady(e)
+		q.update(e)
+	}
+	u.reset()
+	q.boundary()
+}
+
+// backoutPlace is where a message goes that has been rolled back too often, or nil if it stays.
+func (q *QueueManager) backoutPlace(e *entry, reason defs.Reason) *place {
+	from := e.place.queue.def
+	if from.BackoutThreshold == 0 || int64(e.backouts) < min(from.BackoutThreshold, defs.MaxBackouts) {
+		return nil
+	}
+	key := placeKey{address: defs.Address{Queue: from.Name, QMgr: q.name()}, reason: cmp.Or(reason, defs.BackedOut)}
+	if q.ibm != nil {
+		key.code = defs.CodeBackoutThreshold
+	}
+	for _, to := range []*defs.Queue{q.table.BackoutQueue(from), q.table.DeadLetterQueue()} {
+		if to != nil && to.Name != from.Name {
+			if key.queueKey = route.KeyOf(to); q.placeOf(key).refusal(e.size) == defs.OK {
+				return q.placeOf(key)
+			}
+		}
+	}
+	return nil
+}
+
+// emit stores the message in e.data in the open record. All that could end that record, or disturb
+// a message that is being looked at, waits until the call is about to end.
+func (q *QueueManager) emit(e *entry, p *place) {
+	var m message.Message
+	q.enter(e, e.decode(&m), p)
+	q.emitted = append(q.emitted, e)
+	if m.Reports != 0 {
+		q.reportStoring(p, &m)
+	}
+}
+
+func (q *QueueManager) releaseEmitted() {
+	for i := 0; i < len(q.emitted); i++ {
+		e := q.emitted[i]
+		q.pool.arrival = Arrival{Message: e.decode(&q.pool.decoded), Reason: e.place.reason}
+		e.place.queue.arrived(&q.pool.arrival)
+		q.makeReady(e)
+	}
+	q.emitted = q.emitted[:0]
+}
+
+// originate stores a message of the queue manager's own.
+func (q *QueueManager) originate(p *place, m *message.Message) {
+	m.ID = q.NewID()
+	q.emit(q.encode(m), p)
+}
