@@ -75,18 +75,17 @@ var _ = Describe("Case 2: a message in doubt has one fate", func() {
 		Expect(b.Seen.Stored).To(HaveExactElements("opener"))
 	})
 
-	It("when its route is changed: it waits, with those behind it, for the old route to come back", func() {
+	It("when its route is changed: it is settled along the old one, and those behind it take the new", func() {
 		net := simtest.Start(fork("Old", toC))
 		a, c := net.Host("A"), net.Host("C")
 		heal := loseAcknowledgement(net, a, net.Host("Old"), func() { a.Put("Q@C", "one") })
 		a.Redefine(fork("New", toC))
 		a.Put("Q@C", "two")
-		heal()
 		net.Run(10 * time.Minute)
-		Expect(net.Host("New").Seen.Opened).NotTo(BeZero(), "the new route has been tried")
-		Expect(net.Host("New").Seen.Stored).To(BeEmpty())
-		a.Redefine(fork("Old", toC))
+		Expect(a.Bodies("Q")).To(HaveExactElements("one"))
+		heal()
 		net.Settle()
+		Expect(net.Host("New").Seen.Stored).To(HaveExactElements("two"))
 		Expect(c.Seen.Stored).To(HaveExactElements("one", "two"))
 	})
 

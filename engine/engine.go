@@ -9,10 +9,13 @@
 // (relay.go), to an inlet (inlet.go), which stores it again. In the end get.go hands it over.
 // Whatever tells the world of a change waits in effects.go until the change is synced.
 // An application's session (application.go) gets and puts in units of work (unit.go), as the broker
-// (broker.go) does. ibm.go says how an IBM MQ queue manager differs.
+// (broker.go) does. Admin messages (administer.go) change the definitions (redefine.go). A lane that
+// then goes another way, or fails over (failover.go), leaves what is in doubt behind (doubt.go).
+// ibm.go says how an IBM MQ queue manager differs.
 package engine
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/mqesim/mqesim/engine/channel"
@@ -49,6 +52,8 @@ type Config struct {
 	Observer Observer
 	Pool     *Pool
 	Tuning   Tuning
+	// Rules may be nil.
+	Rules *Rules
 }
 
 // Tuning changes how much is done at a time, never what is delivered. The zero Tuning is the default.
@@ -115,13 +120,20 @@ type QueueManager struct {
 	ibm          *ibm // nil for MQe
 	applications collections.Table[ConfirmID, *application]
 	notes        map[noteKey]*note
-	broker       *broker // nil until it is needed
+	rules        *Rules
+	pullers      []*puller
+	servants     map[wire.LaneID]*servant
+	// These are nil until they are needed.
+	broker   *broker
+	admin    *administrator
+	rerouted *detours
 }
 
 // New recovers a queue manager from its folder. It does nothing further until Start.
 func New(config Config) (*QueueManager, error) {
 	q := &QueueManager{
 		host: config.Host, pool: config.Pool, table: config.Table, observer: config.Observer, tuning: config.Tuning,
+		rules: cmp.Or(config.Rules, &noRules),
 	}
 	q.channels = channel.Set{Name: config.Name, Host: config.Host, Owner: (*channelOwner)(q), Buffers: &q.pool.buffers}
 	if q.channels.SpeaksIBM = q.table.Defs.SpeaksIBM(); q.table.Defs.IBM != nil {
@@ -160,11 +172,17 @@ func (q *QueueManager) begin() {
 		q.beginIBM()
 	}
 	for l := range q.lanes.Values() {
+		if q.admin != nil && l.sender == nil {
+			l.leaveInDoubt() // its way may have changed since
+		}
 		l.kick()
 	}
 	q.expiries.arm(q)
 	for _, def := range q.table.HomeServers() {
-		q.startPuller(def)
+		q.startPuller(def, 0)
+	}
+	if q.startTriggers(); q.admin != nil {
+		q.admin.serve()
 	}
 	q.beginBroker()
 	q.host.Ready()

@@ -57,33 +57,39 @@ func (q *QueueManager) inletOf(lane wire.LaneID) *inlet {
 
 // opened takes an Open. It passes it on, or else answers it.
 func (q *QueueManager) opened(circuit channel.Circuit, open wire.Open) {
-	if open.Hops++; q.ibm != nil {
-		q.inletOf(open.Lane).receive(circuit, &open)
-		return
-	}
+	open.Hops++
 	request := route.Request{Address: open.Address, Arrival: route.FromChannel, Toward: open.Toward}
-	if open.Over != 0 {
-		switch pull := circuit.Channel.Handler(open.Over).(type) {
-		case *puller:
-			request.Arrival = route.FromPull
-		case *relayEnd:
-			pull.passBack(circuit, open)
-			return
-		default:
-			circuit.Close(wire.Close{})
+	if open.Over != 0 && q.ibm == nil {
+		back, pulled := q.alongPull(circuit, open.Over)
+		if back != nil {
+			open.Relays, open.Over = append(open.Relays, wire.Relay{Name: q.name()}), back.over
+			channel.Send(back.to.circuit, open)
+		}
+		if request.Arrival = route.FromPull; !pulled {
 			return
 		}
 	}
-	c := q.resolve(request)
-	reason := c.Reason
-	if c.Action == route.Pass || c.Action == route.Store {
-		reason = q.onwardRefusal(&open, &c)
+	var c route.Candidate
+	if q.ibm == nil {
+		if c = q.resolve(request); c.Action == route.Pass || c.Action == route.Store {
+			c.Reason = q.onwardRefusal(&open, &c)
+		}
 	}
-	if c.Action == route.Pass && reason == defs.OK {
+	switch {
+	case c.Action == route.Pass && c.Reason == defs.OK:
 		q.relayOpen(circuit, open, &c)
-		return
+	case c.Action == route.Pass && c.Reason == defs.Loop && open.Detours > 0:
+		// Queue managers that fall back on each other have found no way, which is not the message's fault.
+		circuit.Close(wire.Close{Reason: defs.Unreachable})
+	case open.Purpose == wire.ForScout:
+		circuit.Close(wire.Close{Done: true})
+	case open.Purpose == wire.ForRequests:
+		q.serveRequests(circuit, &open, &c)
+	case q.ibm != nil:
+		q.inletOf(open.Lane).receive(circuit, &open)
+	default:
+		q.inletOf(open.Lane).begin(circuit, &open, &c, c.Reason)
 	}
-	q.inletOf(open.Lane).begin(circuit, &open, &c, reason)
 }
 
 // fence ends every earlier session, for the sake of a new one.
@@ -252,7 +258,7 @@ func (in *inlet) receiveWhole(data []byte) error {
 // message must wait for room.
 func (in *inlet) accept(data []byte, m *message.Message) bool {
 	p, size := in.place, m.Size()
-	if reason := p.refusal(size); reason == defs.QueueFull && in.mayStall() {
+	if reason := p.refusalOf(m, size); reason == defs.QueueFull && in.mayStall() {
 		return false
 	} else if reason != defs.OK {
 		if p = in.deadLetters(reason, size); p == nil {

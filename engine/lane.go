@@ -3,11 +3,11 @@ package engine
 import (
 	"cmp"
 	"crypto/sha256"
+	"slices"
 
 	"github.com/mqesim/mqesim/engine/channel"
 	"github.com/mqesim/mqesim/engine/codec"
 	"github.com/mqesim/mqesim/engine/defs"
-	"github.com/mqesim/mqesim/engine/route"
 	"github.com/mqesim/mqesim/engine/wire"
 	"github.com/mqesim/mqesim/internal/units"
 )
@@ -47,10 +47,12 @@ type lane struct {
 	place   place
 
 	minSize units.Size
-	exit    route.Exit
+	attempt
 	way     *way
 	outlet  *outlet  // if it is pushed
 	keeping *keeping // if it is pulled
+	seat    int32    // among its way's lanes
+	doubts  []*doubt
 
 	reason  defs.Reason // why it last failed
 	backoff backoff
@@ -61,7 +63,9 @@ type lane struct {
 	strict, stopsOthers bool
 	// lenient says that the last Open ended with no sign of that policy.
 	lenient bool
-	turn    turn
+	// released says that its queue's gate lets it send until it is empty.
+	released bool
+	turn     turn
 }
 
 func (q *QueueManager) laneOf(key laneKey) *lane {
@@ -72,28 +76,18 @@ func (q *QueueManager) laneOf(key laneKey) *lane {
 	l = &lane{q: q, minSize: key.minSize}
 	l.timer = q.newTimer(l.timerFired)
 	var queue *queue
-	var keptFor defs.Name
-	if key.synchronous {
-		l.exit = q.table.Passing(key.address)
-	} else {
+	if !key.synchronous {
 		queue = q.queueOf(key.queueKey)
-		l.exit, keptFor = q.table.Leaving(queue.def, key.address)
 	}
 	l.place = q.makePlace(queue, key.placeKey)
-	l.place.lane = l
-	switch {
-	case keptFor != "" && key.cluster == "":
-		l.keeping = queue.keepingFor(keptFor)
-		l.way, l.keeping.listener = &l.keeping.way, q.ibm != nil
-	case q.ibm != nil && queue != nil:
-		l.sender = q.newSender(l)
-		l.way = &l.sender.way
-	case l.exit.Connection != nil:
-		l.outlet = q.outletOf(l.exit.Connection)
-		l.way = &l.outlet.way
+	if l.place.lane = l; queue != nil {
+		queue.lanes = append(queue.lanes, l)
 	}
-	if l.way != nil {
-		l.way.lanes = append(l.way.lanes, l)
+	if exit, keptFor := l.leaving(); q.ibm != nil && queue != nil && (keptFor == "" || key.cluster != "") {
+		l.sender = q.newSender(l)
+		l.sender.seat(l)
+	} else {
+		l.aim(exit, keptFor)
 	}
 	q.lanes.Add(key, l)
 	return l
@@ -110,8 +104,18 @@ func (l *lane) waited() bool { return l.place.queue == nil }
 
 func (l *lane) empty() bool { return l.flight.first == nil && l.waiting.empty() }
 
+// hasWork reports whether there is a message to send, or a doubt that an Open might settle.
+func (l *lane) hasWork() bool {
+	return l.flight.first != nil || l.sendable() != nil || len(l.doubts) > 0
+}
+
 // next is the entry that is to arrive first, or nil.
-func (l *lane) next() *entry { return cmp.Or(l.flight.first, l.waiting.first()) }
+func (l *lane) next() *entry {
+	if l.empty() && len(l.doubts) > 0 {
+		return l.doubts[0].entries.first
+	}
+	return cmp.Or(l.flight.first, l.waiting.first())
+}
 
 // take adds a ready entry.
 func (l *lane) take(e *entry) {
@@ -146,16 +150,19 @@ func (l *lane) kick() {
 		l.pump()
 	case l.sender != nil:
 		l.sender.kick()
-	case l.empty():
+	case !l.hasWork():
 	case l.state == idle || l.state != opening && l.waited():
 		l.open()
 	}
 }
 
 func (l *lane) open() {
-	request := wire.Open{
-		Address: l.place.address, Toward: l.exit.Toward, Hops: l.place.hops, MinSize: l.minSize, Waiting: l.waited(),
+	request := wire.Open{Address: l.place.address, Hops: l.place.hops, MinSize: l.minSize, Waiting: l.waited()}
+	if f := l.failover; f != nil && f.current != l.exit {
+		l.exit = f.current
+		l.board("")
 	}
+	request.Toward, request.Detours = l.exit.Toward, l.detours()
 	var c *channel.Channel
 	switch {
 	case l.keeping != nil:
@@ -233,7 +240,12 @@ func (l *lane) lost(reason defs.Reason, ownChannel bool) {
 		l.sender.failed(reason)
 		return
 	}
-	l.endSession()
+	unanswered := l.state != open && reason == defs.Unreachable
+	if l.endSession(); unanswered && l.hasWork() && l.tryAnother() {
+		l.board("")
+		l.kick()
+		return
+	}
 	if l.waited() {
 		l.giveUp(reason)
 	}
@@ -273,6 +285,8 @@ func (l *lane) heldUp(e *entry, reason defs.Reason) {
 // heldReason is why the lane's messages are still here, as far as is known.
 func (l *lane) heldReason() defs.Reason {
 	switch {
+	case !l.hasWork():
+		return defs.Scheduled
 	case l.keeping != nil && (l.reason == defs.OK || l.reason == defs.NotPulled):
 		return cmp.Or(l.way.stoppedBy(), defs.NotPulled)
 	case l.reason == defs.OK || l.strict && !l.stopsOthers:
@@ -284,11 +298,10 @@ func (l *lane) heldReason() defs.Reason {
 // giveUp tells the waiting applications that their puts failed. One that was sent and has a
 // confirm id waits on, until the receiver says what became of it.
 func (l *lane) giveUp(reason defs.Reason) {
-	for e := range l.flight.all() {
-		if e.claim.confirm == 0 {
-			l.land(e)
-			l.q.endWait(e, InDoubt, reason)
-		}
+	l.abandon(&l.flight, reason)
+	for _, d := range slices.Clone(l.doubts) {
+		l.abandon(&d.entries, reason)
+		d.endIfSettled()
 	}
 	for e := range l.waiting.all() {
 		l.q.withdraw(e)
@@ -296,9 +309,22 @@ func (l *lane) giveUp(reason defs.Reason) {
 	}
 }
 
-// land takes an entry out of flight, and off the lane.
+func (l *lane) abandon(entries *list, reason defs.Reason) {
+	for e := range entries.all() {
+		if e.claim.confirm == 0 {
+			l.land(e)
+			l.q.endWait(e, InDoubt, reason)
+		}
+	}
+}
+
+// land takes a numbered entry off the lane.
 func (l *lane) land(e *entry) {
-	l.flight.remove(e)
+	if d := e.session.doubt; d != nil {
+		d.entries.remove(e)
+	} else {
+		l.flight.remove(e)
+	}
 	l.q.inTransit--
 }
 

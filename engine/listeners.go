@@ -15,7 +15,8 @@ type channelOwner QueueManager
 func (o *channelOwner) Finish() { (*QueueManager)(o).finish() }
 
 func (o *channelOwner) Admit(c *channel.Channel) bool {
-	return o.phase == running && (o.ibm == nil || c.Hello.SpeaksIBM) && o.listeners.admit(c, o.table.Defs.Listeners)
+	return o.phase == running && (o.ibm == nil || c.Hello.SpeaksIBM) && (o.rules.QMgr == nil || o.rules.QMgr.AllowsChannel(c.Hello.From)) &&
+		o.listeners.admit(c, o.table.Defs.Listeners)
 }
 
 func (o *channelOwner) Established(c *channel.Channel) {
@@ -33,9 +34,12 @@ func (o *channelOwner) Established(c *channel.Channel) {
 }
 
 func (o *channelOwner) Ended(c *channel.Channel) {
+	if outlet := o.outlets.Get(c.Connection); outlet != nil { // unless its connection has been changed
+		outlet.ended(c)
+	}
 	if !c.Dialled() {
 		o.listeners.remove(c)
-	} else if o.outlets.Get(c.Connection).ended(c); c.Proven {
+	} else if c.Proven {
 		o.listeners.open--
 	}
 	o.observer.Channels(o.listeners.open)
@@ -46,20 +50,24 @@ func (o *channelOwner) Begun(circuit channel.Circuit, frame wire.Frame) error {
 	if q.phase >= closing {
 		return nil // the channel is about to end
 	}
-	if frame.Kind == wire.PullKind {
-		pull, err := wire.DecodePull(frame.Body)
-		if err != nil || !mayBegin(circuit.Channel) {
-			return codec.ErrMalformed
+	switch free := mayBegin(circuit.Channel); frame.Kind {
+	case wire.PullKind:
+		if pull, err := wire.DecodePull(frame.Body); err == nil && free {
+			q.pulled(circuit, pull)
+			return nil
 		}
-		q.pulled(circuit, pull)
-		return nil
+	case wire.SettleKind:
+		if settle, err := wire.DecodeSettle(frame.Body); err == nil && (free || settle.Over != 0) {
+			q.askedToSettle(circuit, settle)
+			return nil
+		}
+	default:
+		if open, err := wire.DecodeOpen(frame.Body); err == nil && (free || open.Over != 0) {
+			q.opened(circuit, open)
+			return nil
+		}
 	}
-	open, err := wire.DecodeOpen(frame.Body)
-	if err != nil || open.Over == 0 && !mayBegin(circuit.Channel) {
-		return codec.ErrMalformed
-	}
-	q.opened(circuit, open)
-	return nil
+	return codec.ErrMalformed
 }
 
 // mayBegin reports whether the other end of a channel may send what was not pulled.

@@ -16,7 +16,7 @@ func (q *QueueManager) keepNonPersistent() {
 		keep(queue.ready.all())
 	}
 	for l := range q.lanes.Values() {
-		keep(l.flight.all())
+		keep(l.inDoubt())
 		keep(l.waiting.all())
 	}
 }

@@ -32,6 +32,8 @@ const (
 	wantedNote                       // a neighbour's interest
 	toldNote                         // an interest that a neighbour was told of
 	retainedNote                     // a topic's retained publication
+	changeNote                       // what admin messages have made of an object
+	auditNote                        // a line of the audit trail
 	noteKindsEnd
 )
 

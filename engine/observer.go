@@ -6,6 +6,7 @@ import (
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/journal"
 	"github.com/mqesim/mqesim/engine/message"
+	"github.com/mqesim/mqesim/engine/route"
 	"github.com/mqesim/mqesim/engine/wire"
 )
 
@@ -20,6 +21,8 @@ type Observer interface {
 	Advanced()
 	// Discarded says that a fast IBM MQ channel threw away a message that it could not deliver.
 	Discarded(m *message.Message, reason defs.Reason)
+	// Redefined says that admin messages have changed the definitions, also in recovery. Queues are then watched anew.
+	Redefined(table *route.Table)
 	// Damaged says that recovery could not read a part of the journal.
 	Damaged(damage journal.Damage)
 }
@@ -83,7 +86,7 @@ func (q *QueueManager) Contents() iter.Seq[Content] {
 			going = going && show(queue.ready.all(), defs.OK)
 		}
 		for l := range q.lanes.Values() {
-			going = going && show(l.flight.all(), l.heldReason()) && show(l.waiting.all(), l.heldReason())
+			going = going && show(l.inDoubt(), l.heldReason()) && show(l.waiting.all(), l.heldReason())
 		}
 	}
 }
@@ -92,6 +95,9 @@ func (e *entry) content(m *message.Message, reason defs.Reason) Content {
 	c := Content{Queue: e.place.queue.def, Message: e.decode(m), Reason: max(reason, e.place.reason)}
 	if e.expiryPlace != 0 {
 		c.Expires = e.expires
+	}
+	if queue := e.place.queue; queue.q.admin != nil && e.place.lane == nil && !queue.stream && queue.q.table.Local(queue.def.Name) == nil {
+		c.Standing, c.Reason = Locked, defs.UnknownQueue // its queue has been deleted
 	}
 	switch e.state {
 	case taken:

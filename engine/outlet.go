@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math/bits"
+	"slices"
 	"time"
 
 	"github.com/mqesim/mqesim/engine/channel"
@@ -18,7 +19,9 @@ type outlet struct {
 	backoff backoff
 	// restUntil is when stored messages may next have it dial. An application that waits need not.
 	restUntil time.Duration
-	timeouts  int // greetings in a row that were not answered in time
+	// polled says that a home-server queue may pull over it whenever a lane has sent.
+	polled   bool
+	timeouts int // greetings in a row that were not answered in time
 }
 
 func (q *QueueManager) outletOf(def *defs.Connection) *outlet {
@@ -32,6 +35,9 @@ func (q *QueueManager) outletOf(def *defs.Connection) *outlet {
 
 // current is a channel that is open or being opened, or nil.
 func (o *outlet) current() *channel.Channel {
+	if o.def.Stopped {
+		return nil
+	}
 	if o.dialled != nil && o.dialled.Live() {
 		return o.dialled
 	}
@@ -46,8 +52,10 @@ func (o *outlet) reach() *channel.Channel {
 	if c := o.current(); c != nil || o.q.phase >= closing {
 		return c
 	}
-	number := o.q.table.Number(o.def)
-	if o.dialled = o.q.channels.Dial(o.def, number); o.dialled == nil {
+	if o.dialled = nil; !o.def.Stopped {
+		o.dialled = o.q.channels.Dial(o.def, o.q.table.Number(o.def))
+	}
+	if o.dialled == nil {
 		o.rest()
 	} else if o.timeouts%3 == 2 {
 		o.dialled.BePatient() // in case the link is not down but very slow
@@ -62,7 +70,7 @@ func (o *outlet) rest() {
 // established lets the lanes that waited for the back-off go at once.
 func (o *outlet) established() {
 	o.backoff, o.restUntil, o.timeouts = 0, 0, 0
-	for _, l := range o.lanes {
+	for _, l := range slices.Clone(o.lanes) {
 		if l.state == dialling {
 			l.state = idle
 			l.kick()

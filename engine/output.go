@@ -87,7 +87,7 @@ func (q *QueueManager) usageOf(c *route.Channel) route.Usage {
 	usage := q.ibm.usage[c]
 	if s := q.ibm.senders.Get(c); s != nil {
 		usage.State = s.state
-	} else if q.table.Stopped(c) {
+	} else if q.stopped(c) {
 		usage.State = route.Stopped
 	}
 	return usage

@@ -59,15 +59,19 @@ func readPlaceKey(r *codec.Reader) placeKey {
 
 func (q *QueueManager) makePlace(queue *queue, key placeKey) place {
 	p := place{queue: queue, placeKey: key, encoded: key.append(make([]byte, 0, 32))}
+	p.setStorage(q)
+	return p
+}
+
+func (p *place) setStorage(q *QueueManager) {
 	storage := q.table.Defs.Storage
-	if queue != nil {
-		if p.inMemory = queue.def.Storage == defs.Memory; !p.inMemory {
-			storage = queue.def.Storage
+	if p.queue != nil {
+		if p.inMemory = p.queue.def.Storage == defs.Memory; !p.inMemory {
+			storage = p.queue.def.Storage
 		}
 	}
 	// Marks and receipts outlive a memory queue's messages, wherever there is a journal at all.
 	p.synced = storage != defs.ReducedDisk
-	return p
 }
 
 // placeOf finds or makes the place with this key.

@@ -13,9 +13,9 @@ import (
 // puller is a home-server queue at work.
 type puller struct {
 	standing
-	q        *QueueManager
-	def      *defs.Queue
-	outlet   *outlet
+	q   *QueueManager
+	def *defs.Queue
+	attempt
 	request  wire.Pull
 	circuit  channel.Circuit
 	timer    channel.Timer
@@ -24,16 +24,33 @@ type puller struct {
 	failures int64 // of a listener
 }
 
-func (q *QueueManager) startPuller(def *defs.Queue) {
+func (q *QueueManager) startPuller(def *defs.Queue, failures int64) {
 	exit := q.table.Toward(def.QMgr)
 	if exit.Connection == nil {
 		return
 	}
-	p := &puller{q: q, def: def, outlet: q.outletOf(exit.Connection)}
+	p := &puller{q: q, def: def, attempt: q.attemptAt(exit, defs.Address{QMgr: def.QMgr})}
 	p.request = wire.Pull{Queue: def.Name, Toward: exit.Toward, Names: append([]defs.Name{q.name()}, q.table.Defs.Aliases...)}
 	p.timer = q.newTimer(p.pull)
 	p.nextPoll = q.host.Now() + 1 + q.randomBelow(def.Poll)
-	p.pull()
+	for _, alternative := range exit.Alternatives() {
+		if def.PollOnSend {
+			q.outletOf(alternative.Connection).polled = true
+		}
+	}
+	if p.failures, q.pullers = failures, append(q.pullers, p); !p.spent() {
+		p.pull()
+	}
+}
+
+// spent reports whether it is a listener that has stopped for its failures.
+func (p *puller) spent() bool {
+	return p.def.Listener != nil && p.def.Listener.Count > 0 && p.failures >= p.def.Listener.Count
+}
+
+func (p *puller) dismiss() {
+	p.timer.Release()
+	p.circuit.Close(wire.Close{})
 }
 
 func (p *puller) pull() {
@@ -43,23 +60,31 @@ func (p *puller) pull() {
 		}
 		p.timer.Set(p.nextPoll)
 	}
-	if p.circuit.Channel != nil || p.q.phase != running {
-		return
+	if p.circuit.Channel == nil && p.q.phase == running {
+		p.afresh()
+		p.ask()
 	}
-	if c := p.outlet.reach(); c != nil {
+}
+
+func (p *puller) ask() {
+	if c := p.q.outletOf(p.exit.Connection).reach(); c != nil {
 		p.circuit = c.Begin(p)
 		channel.Send(p.circuit, p.request)
+	} else if p.tryAnother() {
+		p.ask()
 	}
 }
 
 // Closed is for the channel. A pull that was broken off does not wait for a distant poll.
 func (p *puller) Closed(how wire.Close) {
 	p.circuit = channel.Circuit{}
-	if how.Done {
+	if how.Reason == defs.Unreachable && !how.Done && p.tryAnother() {
+		p.ask()
+	} else if how.Done {
 		if p.backoff = 0; p.def.Listener != nil {
 			p.failed(how.Reason != defs.OK)
 		}
-	} else if again := p.q.host.Now() + p.backoff.next(p.q, p.outlet.def.Reconnect); p.def.Poll == 0 || again < p.nextPoll {
+	} else if again := p.q.host.Now() + p.backoff.next(p.q, p.exit.Connection.Reconnect); p.def.Poll == 0 || again < p.nextPoll {
 		p.timer.Set(again)
 	}
 }
@@ -94,12 +119,12 @@ func (queue *queue) keepingFor(name defs.Name) *keeping {
 
 // pulled takes a Pull. It passes it on, or else serves it.
 func (q *QueueManager) pulled(circuit channel.Circuit, request wire.Pull) {
-	if q.ibm != nil {
-		q.called(circuit, request)
+	if q.ibm == nil && request.Toward != "" && !q.table.Answers(q.name(), request.Toward) {
+		q.relayPull(circuit, request)
 		return
 	}
-	if request.Toward != "" && !q.table.Answers(q.name(), request.Toward) {
-		q.relayPull(circuit, request)
+	if q.settleAlong(circuit, request.Names[0]); q.ibm != nil {
+		q.called(circuit, request)
 		return
 	}
 	var kept []*keeping
@@ -131,7 +156,7 @@ func (queue *queue) keptFor(names []defs.Name) (kept []*keeping) {
 		if k != nil && k.pull != nil && k.pull.puller == names[0] {
 			k.pull.end(wire.Close{})
 		}
-		if k != nil && k.pull == nil && !slices.Contains(kept, k) && slices.ContainsFunc(k.lanes, func(l *lane) bool { return !l.empty() }) {
+		if k != nil && k.pull == nil && !slices.Contains(kept, k) && slices.ContainsFunc(k.lanes, (*lane).hasWork) {
 			kept = append(kept, k)
 		}
 	}
@@ -150,7 +175,7 @@ func (k *keeping) endIfDone() {
 func (k *keeping) busy() bool { return slices.ContainsFunc(k.lanes, (*lane).Busy) }
 
 func (k *keeping) brokenOff() bool {
-	return slices.ContainsFunc(k.lanes, func(l *lane) bool { return !l.empty() && l.reason == defs.NotPulled })
+	return slices.ContainsFunc(k.lanes, func(l *lane) bool { return l.reason == defs.NotPulled && !l.empty() && l.hasWork() })
 }
 
 func (p *pull) end(how wire.Close) {

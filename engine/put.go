@@ -6,7 +6,6 @@ import (
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/message"
 	"github.com/mqesim/mqesim/engine/route"
-	"github.com/mqesim/mqesim/internal/units"
 )
 
 // destination is where the rules send an application's messages for one address.
@@ -39,12 +38,13 @@ func (q *QueueManager) destinationOf(address defs.Address) *destination {
 	return q.lastPut
 }
 
-func (q *QueueManager) putRefusal(d *destination, size units.Size, confirm ConfirmID) defs.Reason {
+func (q *QueueManager) putRefusal(d *destination, m *message.Message, confirm ConfirmID) defs.Reason {
+	size := m.Size()
 	switch {
 	case d.reason != defs.OK:
 		return d.reason
 	case d.place.queue != nil:
-		return d.place.refusal(size)
+		return d.place.refusalOf(m, size)
 	case confirm != 0 && !q.hasRoom(d.place, size+message.MaxOverhead):
 		return cmp.Or(route.Forbids(d.through, size), defs.DiskFull)
 	}
@@ -79,7 +79,7 @@ func (q *QueueManager) put(d *destination, m *message.Message, confirm ConfirmID
 		q.answer(caller, Done, defs.OK)
 		return
 	}
-	if reason := q.putRefusal(d, m.Size(), confirm); reason != defs.OK {
+	if reason := q.putRefusal(d, m, confirm); reason != defs.OK {
 		q.refuse(caller, reason, d.code)
 		return
 	}

@@ -27,19 +27,24 @@ type queue struct {
 	// events are those that are enabled.
 	events defs.Events
 
+	// gate is set if it has a schedule or a rule.
+	gate *gate
+
 	// stalled are the inlets that wait for room, in turn.
 	stalled   collections.FIFO[*inlet]
 	fullSince time.Duration
 	patience  channel.Timer
 
 	keeping collections.Table[defs.Name, *keeping] // for a queue that is pulled from
+	lanes   []*lane
 
 	// The rest is for local queues.
 
-	place   place
-	ready   backlog
-	getters collections.FIFO[getter]
-	index   *index
+	place     place
+	ready     backlog
+	getters   collections.FIFO[getter]
+	index     *index
+	listeners []Caller
 	// awaited are the getters that wait for a correlation id, until a message with it comes.
 	awaited map[string][]getter
 	// readers counts the sessions that have it open.
@@ -53,19 +58,34 @@ type queue struct {
 func (q *QueueManager) queueOf(key route.QueueKey) *queue {
 	found := q.queues.Get(key)
 	if found == nil {
-		found = &queue{q: q, def: q.table.Queue(key)}
-		if found.def == nil {
-			found.def = q.table.Undefined(key)
-		}
-		found.events, found.stream = found.def.Events.Enabled, key == route.QueueKey{Name: defs.StreamQ}
+		found = &queue{q: q, stream: key == route.QueueKey{Name: defs.StreamQ}}
+		found.define(key)
 		found.absent = found.def.Lifetime != 0 && q.notes[noteKey{queueNote, string(key.Name)}] == nil
-		found.observer = q.observer.Watch(found.def)
-		if key.Type == defs.Local {
-			found.place = q.makePlace(found, placeKey{queueKey: key})
+		if q.queues.Add(key, found); key == q.adminQueue() {
+			found.listeners = []Caller{q.administrator()}
 		}
-		q.queues.Add(key, found)
 	}
 	return found
+}
+
+// define gives the queue its definition from the table.
+func (queue *queue) define(key route.QueueKey) {
+	q, old := queue.q, queue.def
+	if queue.def = q.table.Queue(key); queue.def == nil {
+		queue.def = q.table.Undefined(key)
+	}
+	if old == nil || old.Events != queue.def.Events {
+		queue.events = queue.def.Events.Enabled
+	}
+	if queue.observer = q.observer.Watch(queue.def); key.Type == defs.Local {
+		queue.place = q.makePlace(queue, placeKey{queueKey: key})
+	}
+	if rule := q.rules.Queues[key.Name]; queue.gate == nil && (rule != nil || queue.def.Schedule != nil) {
+		queue.gate = &gate{queue: queue, rule: rule}
+	}
+	if queue.stalled.Len() > 0 {
+		queue.stir() // it may have more room
+	}
 }
 
 // refusal says why a place on a queue cannot take a message of this size now.
@@ -176,6 +196,9 @@ func (q *QueueManager) makeReady(e *entry) {
 	queue.ready.insert(e)
 	queue.index.add(e)
 	q.expiries.add(q, e)
+	if len(queue.listeners) > 0 {
+		queue.tellListeners(e)
+	}
 	if len(queue.awaited) > 0 {
 		queue.wake(e)
 	}

@@ -55,7 +55,7 @@ func (in *inlet) receive(circuit channel.Circuit, open *wire.Open) {
 	if open.Channel.Type == defs.ClusterSender {
 		r.arrival = route.FromCluster
 	}
-	if r.end == nil || r.end.Stopped || !open.Channel.Type.Feeds(r.end.Type) {
+	if r.end == nil || in.q.endStopped(r.end) || !open.Channel.Type.Feeds(r.end.Type) {
 		in.welcome(defs.Unreachable)
 	} else {
 		in.welcome(defs.OK)

@@ -33,6 +33,7 @@ func (q *QueueManager) recover(folder journal.FS) error {
 	}
 	entries := slices.SortedFunc(maps.Values(r.entries), byOrder)
 	r.keepAll(entries)
+	q.resumeAdministration()
 	for _, e := range entries {
 		r.reinstate(e)
 	}

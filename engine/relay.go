@@ -18,6 +18,11 @@ type relay struct {
 	from, to relayEnd
 	maxSize  units.Size
 	pull     bool
+	// over is set if it passes frames back along a pull, and is that pull's circuit.
+	over wire.CircuitID
+	// ask sends its first frame by an exit. It is kept until that is answered, in case it must fail over.
+	ask func(exit route.Exit, detours int) bool
+	attempt
 	// sent and acked are what it has seen pass, so that it knows when its channels are idle.
 	sent, acked wire.Number
 }
@@ -34,7 +39,7 @@ func (q *QueueManager) onwardRefusal(open *wire.Open, c *route.Candidate) defs.R
 	if open.Hops >= route.MaxHops || slices.Contains(open.Relays, q.asRelay(open)) {
 		return defs.Loop
 	}
-	if c.Action == route.Pass {
+	if c.Action == route.Pass && open.Purpose == wire.ForLane {
 		return route.Forbids(c.Queue, open.MinSize)
 	}
 	return defs.OK
@@ -46,50 +51,97 @@ func (q *QueueManager) asRelay(open *wire.Open) wire.Relay {
 	return wire.Relay{Name: q.name(), Request: hash.Sum64()}
 }
 
-// join begins a circuit on a channel, and relays between it and one that has come in. With no
-// channel it closes the one that came in, and returns nil.
-func (q *QueueManager) join(from channel.Circuit, onward *channel.Channel) *relay {
-	if onward == nil {
-		from.Close(wire.Close{Reason: defs.Unreachable})
-		return nil
-	}
+// newRelay takes a circuit that has come in. It must then be joined to another, or closed.
+func (q *QueueManager) newRelay(from channel.Circuit) *relay {
 	r := &relay{q: q, maxSize: defs.MaxMessageSize}
-	r.from = relayEnd{r, from, &r.to}
-	r.to = relayEnd{r, onward.Begin(&r.to), &r.from}
+	r.from, r.to = relayEnd{r, from, &r.to}, relayEnd{relay: r, other: &r.from}
 	from.Attach(&r.from)
 	return r
 }
 
-func (q *QueueManager) relayOpen(from channel.Circuit, open wire.Open, c *route.Candidate) {
-	if r := q.join(from, q.outletOf(c.Exit.Connection).reach()); r != nil {
-		r.maxSize = route.SizeLimit(c.Queue)
-		open.Relays = append(open.Relays, q.asRelay(&open))
-		open.Address, open.Toward, open.Over = c.Address, c.Exit.Toward, 0
-		channel.Send(r.to.circuit, open)
+// join begins the onward circuit, and reports whether there was a channel for it.
+func (r *relay) join(onward *channel.Channel) bool {
+	if onward != nil {
+		r.to.circuit = onward.Begin(&r.to)
 	}
+	return onward != nil
+}
+
+// leave sends the first frame on, by the first exit that may be reachable.
+func (r *relay) leave(first route.Exit, address defs.Address) {
+	r.attempt = r.q.attemptAt(first, address)
+	if r.failover != nil {
+		r.failover.enrol(r)
+	}
+	r.tryExits()
+}
+
+func (r *relay) tryExits() {
+	for !r.ask(r.exit, r.detours()) {
+		if !r.tryAnother() {
+			r.from.circuit.Close(wire.Close{Reason: defs.Unreachable})
+			return
+		}
+	}
+}
+
+// cut ends both circuits, so that the sender asks anew.
+func (r *relay) cut() {
+	r.from.circuit.Close(wire.Close{})
+	r.to.circuit.Close(wire.Close{})
+}
+
+func (q *QueueManager) relayOpen(from channel.Circuit, open wire.Open, c *route.Candidate) {
+	r := q.newRelay(from)
+	r.maxSize, open.Relays = route.SizeLimit(c.Queue), append(open.Relays, q.asRelay(&open))
+	open.Address, open.Over = c.Address, 0
+	r.ask = func(exit route.Exit, detours int) bool {
+		onward := open
+		if onward.Toward, onward.Detours = exit.Toward, open.Detours+detours; onward.Detours > route.MaxDetours {
+			r.failover = nil // which says nothing of the exit
+			return false
+		}
+		return sendFirst(r, exit, onward)
+	}
+	r.leave(c.Exit, c.Address)
+}
+
+func sendFirst[B wire.Body](r *relay, exit route.Exit, frame B) bool {
+	joined := r.join(r.q.outletOf(exit.Connection).reach())
+	if joined {
+		channel.Send(r.to.circuit, frame)
+	}
+	return joined
 }
 
 func (q *QueueManager) relayPull(from channel.Circuit, pull wire.Pull) {
-	exit := q.table.Toward(pull.Toward)
-	if pull.Hops++; exit.Connection == nil || pull.Hops >= route.MaxHops {
+	first := q.table.Toward(pull.Toward)
+	if pull.Hops++; first.Connection == nil || pull.Hops >= route.MaxHops {
 		from.Close(wire.Close{Reason: defs.NoRoute})
 		return
 	}
-	if r := q.join(from, q.outletOf(exit.Connection).reach()); r != nil {
-		r.pull, pull.Toward = true, exit.Toward
-		channel.Send(r.to.circuit, pull)
-	}
+	r := q.newRelay(from)
+	r.pull, pull.Toward = true, first.Toward
+	r.ask = func(exit route.Exit, _ int) bool { return sendFirst(r, exit, pull) }
+	r.leave(first, defs.Address{QMgr: first.Toward})
 }
 
-// passBack relays an Open back along the pull that asked for it.
-func (e *relayEnd) passBack(from channel.Circuit, open wire.Open) {
-	if !e.pull || e != &e.to {
-		from.Close(wire.Close{})
-		return
+// alongPull takes a circuit that a pull asked for. Either this queue manager pulled, or it relayed
+// the pull and now relays the circuit back along it, or the pull is over and the circuit is closed.
+func (q *QueueManager) alongPull(circuit channel.Circuit, over wire.CircuitID) (back *relay, pulled bool) {
+	switch pull := circuit.Channel.Handler(over).(type) {
+	case *puller:
+		return nil, true
+	case *relayEnd:
+		if pull.pull && pull == &pull.to {
+			back = q.newRelay(circuit)
+			back.join(pull.from.circuit.Channel)
+			back.over = pull.from.circuit.ID
+			return back, false
+		}
 	}
-	r := e.q.join(from, e.from.circuit.Channel)
-	open.Relays, open.Over = append(open.Relays, wire.Relay{Name: e.q.name()}), e.from.circuit.ID
-	channel.Send(r.to.circuit, open)
+	circuit.Close(wire.Close{})
+	return nil, false
 }
 
 // Receive is for the channel.
@@ -98,7 +150,10 @@ func (e *relayEnd) Receive(frame wire.Frame) error {
 	switch frame.Kind {
 	case wire.OpenedKind:
 		opened, err := wire.DecodeOpened(frame.Body)
-		if err == nil {
+		if e.ask = nil; err == nil {
+			if e.over == 0 {
+				opened.Relays = slices.Insert(opened.Relays, 0, e.q.name())
+			}
 			opened.MaxSize = min(opened.MaxSize, e.maxSize)
 			opened.Stop = opened.Stop || e.q.table.Defs.Undeliverable == defs.StopChannel
 			channel.Send(onward, opened)
@@ -117,7 +172,7 @@ func (e *relayEnd) Receive(frame wire.Frame) error {
 			return err
 		}
 		e.sent = data.Number
-	case wire.ProbeKind:
+	case wire.ProbeKind, wire.RequestKind:
 	default:
 		return codec.ErrMalformed
 	}
@@ -126,7 +181,14 @@ func (e *relayEnd) Receive(frame wire.Frame) error {
 }
 
 // Closed is for the channel.
-func (e *relayEnd) Closed(how wire.Close) { e.other.circuit.Close(how) }
+func (e *relayEnd) Closed(how wire.Close) {
+	e.circuit = channel.Circuit{}
+	if e == &e.to && e.ask != nil && how.Reason == defs.Unreachable && e.tryAnother() {
+		e.tryExits()
+	} else {
+		e.other.circuit.Close(how)
+	}
+}
 
 // Busy is for the channel.
 func (e *relayEnd) Busy() bool { return e.sent == 0 || e.acked < e.sent }

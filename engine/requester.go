@@ -27,10 +27,13 @@ type requester struct {
 }
 
 func (q *QueueManager) call(call *route.Call) {
-	if q.ibm.statuses.Get(call.Def.Name) != nil {
-		return
+	if q.ibm.statuses.Get(call.Def.Name) == nil {
+		q.recordStatus(call.Def.Name, standpoint{state: route.Inactive})
+		q.dialServer(call)
 	}
-	q.recordStatus(call.Def.Name, standpoint{state: route.Inactive})
+}
+
+func (q *QueueManager) dialServer(call *route.Call) {
 	if c := q.outletOf(call.Connection).reach(); c != nil {
 		channel.Send(c.Begin(&requester{channel: c}), wire.Pull{Queue: call.Def.Name, Names: []defs.Name{q.name()}})
 	}

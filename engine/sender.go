@@ -38,7 +38,7 @@ func (q *QueueManager) newSender(l *lane) *sender {
 	case s.def == nil:
 		s.state, l.reason = route.Stopped, defs.NoRoute
 		return s
-	case q.table.Stopped(s.def):
+	case q.stopped(s.def):
 		s.state = route.Stopped
 	case s.def.Key == "" && !s.def.Def.Inactive && s.dials():
 		s.state = route.Starting

@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/mqesim/mqesim/engine/codec"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/wire"
@@ -9,23 +12,44 @@ import (
 
 // session is what the journal says, with each number, of where the message was sent.
 type session struct {
-	token    wire.Token
-	receiver defs.Name
+	token   wire.Token
+	encoded []byte
+	// doubt has the session's messages once their lane has gone another way.
+	doubt    *doubt
+	path     path
 	identity wire.Identity
 	minSize  units.Size // of the lane
-	encoded  []byte
 }
 
-func newSession(opened *wire.Opened, minSize units.Size) *session {
-	b := codec.AppendFixed(codec.AppendFixed(make([]byte, 0, 32), opened.Token), opened.Identity)
-	b = codec.AppendNumber(codec.AppendText(b, opened.Receiver), minSize)
-	return &session{opened.Token, opened.Receiver, opened.Identity, minSize, b}
+// path is the queue managers that a session passes, and last its receiver, with spaces between.
+type path string
+
+func pathOf(opened *wire.Opened) path {
+	p := path(opened.Receiver)
+	for _, relay := range slices.Backward(opened.Relays) {
+		p = path(relay) + " " + p
+	}
+	return p
+}
+
+func (p path) receiver() defs.Name { return defs.Name(p[strings.LastIndexByte(string(p), ' ')+1:]) }
+
+func (p path) names() (names []defs.Name) {
+	for name := range strings.SplitSeq(string(p), " ") {
+		names = append(names, defs.Name(name))
+	}
+	return names
+}
+
+func newSession(token wire.Token, identity wire.Identity, p path, minSize units.Size) *session {
+	b := codec.AppendFixed(codec.AppendFixed(make([]byte, 0, 32), token), identity)
+	return &session{token: token, encoded: codec.AppendNumber(codec.AppendText(b, p), minSize), path: p, identity: identity, minSize: minSize}
 }
 
 func readSession(r *codec.Reader, known map[wire.Token]*session) *session {
-	token, identity, receiver, minSize := wire.Token(r.Fixed()), wire.Identity(r.Fixed()), r.Bytes(), units.Size(r.Number())
+	token, identity, p, minSize := wire.Token(r.Fixed()), wire.Identity(r.Fixed()), r.Bytes(), units.Size(r.Number())
 	if known[token] == nil {
-		known[token] = newSession(&wire.Opened{Token: token, Identity: identity, Receiver: defs.Name(receiver)}, minSize)
+		known[token] = newSession(token, identity, path(p), minSize)
 	}
 	return known[token]
 }
@@ -54,8 +78,9 @@ func (l *lane) Receive(frame wire.Frame) error {
 
 // answered takes the answer to an Open, or a refusal that ends the session.
 func (l *lane) answered(opened *wire.Opened) {
-	l.unsent = nil
-	l.settle(opened)
+	l.unsent, l.tries = nil, 0
+	l.settle(&l.flight, opened)
+	l.settleDoubts(opened)
 	l.q.writeSettled()
 	stop := opened.Stop || l.keeping != nil && l.keeping.listener
 	l.strict, l.lenient = stop && !l.waited(), !stop
@@ -67,26 +92,29 @@ func (l *lane) answered(opened *wire.Opened) {
 		l.refused(opened.Reason)
 	case opened.MaxSize < l.minSize:
 		l.refused(defs.TooLarge)
-	case l.flight.first != nil || l.state != opening:
-		l.lost(defs.Unreachable, false) // what is in doubt went to another queue manager
+	case l.state != opening:
+		l.lost(defs.Unreachable, false)
 	default:
+		l.leaveInDoubt() // whatever went to another queue manager
 		l.begin(opened)
 	}
 }
 
 func (l *lane) refused(reason defs.Reason) {
 	l.stopsOthers = l.strict
+	l.leaveInDoubt()
 	l.lost(reason, false)
 }
 
 // settle ends the doubt about every message that was sent to the queue manager that answered.
 //
 // Numbers start anew in each session, and the receiver keeps only its last mark. That is enough,
-// because all that one session left in doubt is settled, for good, before the next sends anything.
-func (l *lane) settle(opened *wire.Opened) {
-	for e := range l.flight.backward() {
+// because all that one session left in doubt is settled, for good, before the next with that
+// receiver sends anything.
+func (l *lane) settle(entries *list, opened *wire.Opened) {
+	for e := range entries.backward() {
 		switch sent := e.session; {
-		case sent.receiver != opened.Receiver:
+		case sent.path.receiver() != opened.Receiver:
 		case sent.token == opened.Mark.Token && e.number <= opened.Mark.Number:
 			l.arrived(e)
 		case l.waited() && sent.identity != opened.Identity:
@@ -98,7 +126,7 @@ func (l *lane) settle(opened *wire.Opened) {
 			l.q.endWait(e, Undone, defs.OK)
 		default:
 			// The journal may keep the old number: it would be settled the same way again.
-			l.flight.remove(e)
+			entries.remove(e)
 			l.putBack(e)
 		}
 	}
@@ -117,7 +145,7 @@ func (l *lane) arrived(e *entry) {
 
 func (l *lane) begin(opened *wire.Opened) {
 	l.state, l.stopsOthers = open, false
-	l.restart(newSession(opened, l.minSize), opened, l.q.host.Now())
+	l.restart(newSession(opened.Token, opened.Identity, pathOf(opened), l.minSize), opened, l.q.host.Now())
 	// The first message of this session replaces the mark, so earlier deletions must be safe by then.
 	l.q.depend(&l.place)
 	if l.sender != nil {

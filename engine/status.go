@@ -74,7 +74,9 @@ func (q *QueueManager) resumeChannels() {
 		}
 	}
 	for s := range q.ibm.senders.Values() {
-		if st := q.ibm.statuses.Get(s.name()); st != nil && s.state != route.Stopped {
+		if q.stopped(s.def) {
+			s.state, s.remembered.state = route.Stopped, route.Stopped
+		} else if st := q.ibm.statuses.Get(s.name()); st != nil {
 			s.state, s.lane.retries, s.remembered = st.state, st.retries, st.standpoint
 		}
 	}

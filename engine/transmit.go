@@ -84,7 +84,7 @@ func (l *lane) pump() {
 func (l *lane) numberNext() bool {
 	q := l.q
 	q.expireDue()
-	e := l.waiting.first()
+	e := l.sendable()
 	switch {
 	case e == nil:
 		return l.strict
@@ -191,6 +191,9 @@ func (l *lane) acknowledged(ack wire.Ack) {
 		l.pump()
 	} else if l.flight.first == nil {
 		l.way.enlist(l, nil)
+	}
+	if l.flight.first == nil && l.outlet != nil && l.outlet.polled {
+		l.outlet.sentAll()
 	}
 	l.changed()
 }

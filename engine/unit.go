@@ -38,15 +38,18 @@ func (q *QueueManager) storing(address defs.Address, m *message.Message) (*place
 	p := d.place
 	if p.queue == nil {
 		if d.outbound == nil {
-			key := route.QueueKey{Type: defs.Remote, Name: defs.OutboundQ, QMgr: p.address.QMgr}
-			d.outbound = q.placeOf(placeKey{queueKey: key, address: p.address})
+			d.outbound = q.outbound(p.address)
 		}
 		p = d.outbound
 	}
 	if d.through != nil {
 		m.Priority = cmp.Or(m.Priority, d.through.Priority)
 	}
-	return p, refusal{reason: cmp.Or(route.Forbids(d.through, m.Size()), p.refusal(m.Size()))}
+	return p, refusal{reason: cmp.Or(route.Forbids(d.through, m.Size()), p.refusalOf(m, m.Size()))}
+}
+
+func (q *QueueManager) outbound(address defs.Address) *place {
+	return q.placeOf(placeKey{queueKey: route.QueueKey{Type: defs.Remote, Name: defs.OutboundQ, QMgr: address.QMgr}, address: address})
 }
 
 func (q *QueueManager) encode(m *message.Message) *entry {

@@ -19,6 +19,21 @@ type way struct {
 	turns  turns
 }
 
+func (w *way) seat(l *lane) { l.way, l.seat, w.lanes = w, int32(len(w.lanes)), append(w.lanes, l) }
+
+// unseat is for a lane with no session, which may have held the others up. There need be no way.
+func (w *way) unseat(l *lane) {
+	if w == nil {
+		return
+	}
+	last := w.lanes[len(w.lanes)-1]
+	last.seat, w.lanes[l.seat] = l.seat, last
+	w.lanes, l.way = w.lanes[:len(w.lanes)-1], nil
+	if l.strict, l.stopsOthers = false, false; w.strict {
+		w.pumpInOrder(l)
+	}
+}
+
 // enlist notes the message that a lane is sending, or that it has none. There need be no way.
 func (w *way) enlist(l *lane, e *entry) {
 	rank := uint8(0)
@@ -76,7 +91,7 @@ func (w *way) review(l *lane) {
 func (w *way) update(l *lane) (changed bool) {
 	// A lane that has not been answered yet may prove to be strict.
 	mayStop := l.strict && (l.state == open || l.stopsOthers) || l.state == opening && !l.waited() && !l.lenient
-	first, place := l.waiting.first(), int(l.turn.place)-1
+	first, place := l.sendable(), int(l.turn.place)-1
 	if first == nil || !mayStop {
 		if place >= 0 {
 			heap.Remove(&w.turns, place)

@@ -34,6 +34,7 @@ func (f figures) write() {
 	for place := range f.runs[0].Faults {
 		f.writeFault(place)
 	}
+	f.writeAudit()
 	f.row("deepest", f.deepest())
 	f.row("ended", f.endings())
 }

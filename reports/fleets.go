@@ -2,6 +2,8 @@ package reports
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/mqesim/mqesim/engine/defs"
@@ -66,4 +68,21 @@ func (f *fleets) name(members map[string]bool) string {
 		name += fmt.Sprintf(" (%s of %s)", units.FormatCount(int64(len(members))), units.FormatCount(int64(whole.size)))
 	}
 	return name
+}
+
+// names stands for queue managers of any fleets.
+func (f *fleets) names(all map[string]bool) string {
+	byFleet := map[defs.Name]map[string]bool{}
+	for name := range all {
+		first := f.of(name).first
+		if byFleet[first] == nil {
+			byFleet[first] = map[string]bool{}
+		}
+		byFleet[first][name] = true
+	}
+	var names []string
+	for _, first := range slices.Sorted(maps.Keys(byFleet)) {
+		names = append(names, f.name(byFleet[first]))
+	}
+	return list(names)
 }

@@ -128,6 +128,9 @@ func (t *reachTable) addRoute(p analysis.Pairs, more string) {
 		if i > 0 {
 			row.from, row.to = "", "or"
 		}
+		if fate.Fallback > 0 {
+			row.to = "or else"
+		}
 		t.rows = append(t.rows, row)
 	}
 }

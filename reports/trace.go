@@ -19,7 +19,9 @@ func (r Reach) writeTraces(page *Page) {
 				page.Line()
 			}
 			title := fmt.Sprintf("%s to %s%s", entry.From, entry.To, alike(row.Count()))
-			if place > 0 {
+			if entry.Fallback > 0 {
+				title = "Or, after a failover"
+			} else if place > 0 {
 				title = "Or, as timing has it"
 			}
 			writeTrace(page, title, entry)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mqesim/mqesim/engine"
+	"github.com/mqesim/mqesim/engine/admin"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/scenarios/ledger"
 	"github.com/mqesim/mqesim/scenarios/result"
@@ -26,12 +27,13 @@ func (r *run) judge(ending result.Ending) *result.Run {
 		flow.Close()
 		books[i] = &flow.Book
 	}
-	var complaints []result.Failure
+	figures := r.figures(ending)
+	complaints := verdict.Admins(r.operators.Defs, figures.Admin)
 	for _, program := range r.programs {
 		books, complaints = append(books, &program.Book), append(complaints, program.Failures()...)
 	}
 	evidence := verdict.Evidence{
-		Scenario: r.scenario, Run: r.figures(ending), Accounts: r.ledger.Close(books, defs.ReasonWords),
+		Scenario: r.scenario, Run: figures, Accounts: r.ledger.Close(books, defs.ReasonWords),
 		Programs: complaints, Unreadable: unreadable, Strikes: r.faults.Strikes, Damage: r.damage, FaultEnded: r.calms > 0, Definition: r.definition,
 	}
 	evidence.Judge()
@@ -53,7 +55,9 @@ func (w *nodeWatch) readQueues() error {
 			q.Expired(content.Message) // as its queue manager would find, if it were running
 			continue
 		}
-		q.gauge.final++
+		if q.gauge.final++; admin.IsBody(content.Message.Body) {
+			w.noteErrand(content)
+		}
 		sighting := book.Examine(content.Message.Body)
 		if content.Standing != engine.Unconfirmed || book.Accepted(sighting) {
 			book.Found(sighting, &q.book, content.Standing != engine.Available, ledger.Reason(content.Reason), w.run.now())
@@ -77,7 +81,7 @@ func (r *run) figures(ending result.Ending) *result.Run {
 		Scenario: r.scenario.Name, File: r.scenario.File, Seed: uint64(r.world.Seed), Ended: ending,
 		Digest: fmt.Sprintf("%016x", r.clock.Digest()), Events: r.clock.Events(),
 		SimSeconds: float64(r.now()) / 1e9,
-		Queues:     []result.Queue{}, QMgrs: []result.QMgr{}, Links: r.links(), Faults: []result.Fault{},
+		Queues:     []result.Queue{}, QMgrs: []result.QMgr{}, Links: r.links(), Faults: []result.Fault{}, Admin: r.audit(),
 	}
 	for id := range r.watches {
 		w := &r.watches[id]

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/mqesim/mqesim/engine"
+	"github.com/mqesim/mqesim/engine/admin"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/faults"
 	"github.com/mqesim/mqesim/internal/random"
@@ -32,14 +33,17 @@ type run struct {
 	ledger     ledger.Ledger
 	relays     []string // scratch
 
-	scenario *spec.Scenario
-	world    *sim.World
-	apps     apps.Run
-	flows    []*apps.Flow
-	programs []*apps.Program
-	faults   *faults.Schedule
-	watches  []nodeWatch
-	damage   []verdict.Damage
+	scenario  *spec.Scenario
+	world     *sim.World
+	apps      apps.Run
+	flows     []*apps.Flow
+	programs  []*apps.Program
+	operators apps.Operators
+	// errandsLeft says where admin messages lie at the end, by their keys.
+	errandsLeft map[string]string
+	faults      *faults.Schedule
+	watches     []nodeWatch
+	damage      []verdict.Damage
 
 	walker       *analysis.Walker
 	destinations []analysis.Destination // scratch
@@ -75,6 +79,9 @@ func Watch(scenario *spec.Scenario, seed random.Seed, see func(sim.Moment) (goOn
 func newRun(scenario *spec.Scenario, seed random.Seed, taps ...func(*run)) *run {
 	world := sim.New(scenario.Topology, seed)
 	world.Tuning = scenario.Tuning
+	for _, install := range scenario.Rules {
+		install(world)
+	}
 	r := &run{scenario: scenario, world: world, clock: world.Clock, walker: analysis.NewWalker(scenario.Topology)}
 	r.agenda = apps.Agenda{Clock: r.clock, Settle: scenario.Settle}
 	r.apps = apps.Run{World: world, Ledger: &r.ledger, Agenda: &r.agenda, LeadsTo: r.leadsTo}
@@ -88,6 +95,10 @@ func newRun(scenario *spec.Scenario, seed random.Seed, taps ...func(*run)) *run 
 	// At time 0 faults come first, then the queue managers' start, then the applications'.
 	r.faults = faults.Plan(world, faultAgenda{&r.agenda, r}, scenario.Faults)
 	r.clock.Set(r.clock.NewTimer(clock.Func(r.startNodes)), 0)
+	r.operators.Run, r.ledger.Aside = &r.apps, admin.IsBody
+	for i := range scenario.Admins {
+		r.operators.Send(&scenario.Admins[i])
+	}
 	r.startConsumers()
 	for i := range scenario.Flows {
 		r.flows = append(r.flows, r.apps.StartFlow(&scenario.Flows[i]))
@@ -127,7 +138,7 @@ func (r *run) startConsumers() {
 func (r *run) consume(ref spec.QueueRef) *ledger.Queue {
 	w := &r.watches[ref.Owner]
 	w.consumed = append(w.consumed, ref.Name)
-	return &w.queue(w.node.Table().Local(ref.Name)).book
+	return &w.queue(w.local(ref.Name)).book
 }
 
 func (r *run) killPrograms() {
@@ -179,7 +190,7 @@ func (r *run) drained() bool {
 
 func (w *nodeWatch) hasWork() bool {
 	qm, err := w.inspect()
-	return err != nil || w.node.State() == sim.Stopping || qm.Busy() || slices.ContainsFunc(w.consumed, func(name defs.Name) bool { return qm.Open(name).Depth() > 0 })
+	return err != nil || w.node.State() == sim.Stopping || qm.Busy() || slices.ContainsFunc(w.consumed, func(name defs.Name) bool { return qm.Reserve(name).Depth() > 0 })
 }
 
 // inspect recovers the disk of a queue manager that is down only once, unless a fault has struck since.

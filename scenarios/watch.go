@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/mqesim/mqesim/engine"
@@ -49,7 +50,22 @@ type gauge struct {
 	changed func(by int64) // nil unless the run is recorded
 }
 
-func (w *nodeWatch) Watch(def *defs.Queue) engine.QueueObserver { return w.queue(def) }
+// Watch holds a message to the shortest expiry that its queue has had.
+func (w *nodeWatch) Watch(def *defs.Queue) engine.QueueObserver {
+	q := w.queue(def)
+	if q.def = def; def.Expiry > 0 {
+		q.book.Expiry = min(cmp.Or(q.book.Expiry, def.Expiry), def.Expiry)
+	}
+	return q
+}
+
+// local is the definition of a local queue, which an admin message may be yet to create.
+func (w *nodeWatch) local(name defs.Name) *defs.Queue {
+	if def := w.node.Table().Local(name); def != nil {
+		return def
+	}
+	return w.node.Table().Undefined(route.QueueKey{Name: name})
+}
 
 func (w *nodeWatch) queue(def *defs.Queue) *queueWatch {
 	q := w.queues.Get(route.KeyOf(def))
@@ -60,7 +76,7 @@ func (w *nodeWatch) queue(def *defs.Queue) *queueWatch {
 	q.book = ledger.Queue{Name: string(def.Name), Owner: string(w.node.Name), Expiry: def.Expiry}
 	if def.Type != defs.Local {
 		q.book.Kind = ledger.Transit
-	} else if def == w.node.Table().DeadLetterQueue() {
+	} else if letters := w.node.Table().DeadLetterQueue(); letters != nil && def.Name == letters.Name {
 		q.book.Kind = ledger.DeadLetter
 	}
 	if q.gauge == nil {

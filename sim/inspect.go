@@ -8,6 +8,7 @@ import (
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/journal"
 	"github.com/mqesim/mqesim/engine/message"
+	"github.com/mqesim/mqesim/engine/route"
 	"github.com/mqesim/mqesim/sim/clock"
 	"github.com/mqesim/mqesim/sim/disk"
 )
@@ -21,7 +22,7 @@ func (n *Node) Inspect() (*engine.QueueManager, error) {
 	duplicate := disk.New(disk.Config{Clock: clock.New(), Pool: &disk.Pool{}})
 	duplicate.Load(n.Disk.Image())
 	return engine.New(engine.Config{
-		Name: n.Name, Table: n.Table(), Host: detached{}, Folder: duplicate, Observer: detached{}, Pool: &engine.Pool{},
+		Name: n.Name, Table: n.Table(), Host: detached{}, Folder: duplicate, Observer: detached{}, Pool: &engine.Pool{}, Rules: n.Rules,
 	})
 }
 
@@ -40,6 +41,7 @@ func (detached) Set(time.Duration)                                             {
 func (detached) Cancel()                                                       {}
 func (detached) Release()                                                      {}
 func (detached) Watch(*defs.Queue) engine.QueueObserver                        { return detached{} }
+func (detached) Redefined(*route.Table)                                        {}
 func (detached) Channels(int)                                                  {}
 func (detached) Advanced()                                                     {}
 func (detached) Damaged(journal.Damage)                                        {}

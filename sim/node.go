@@ -49,6 +49,8 @@ type Node struct {
 	topologies.QMgr
 	ID   topologies.ID
 	Disk *disk.Disk
+	// Rules, if set, are given to each life of its queue manager.
+	Rules *engine.Rules
 	// Err is why the queue manager could not be started, if it could not.
 	Err error
 
@@ -103,7 +105,7 @@ func (n *Node) start() {
 	n.observer.Recovering()
 	qm, err := engine.New(engine.Config{
 		Name: n.Name, Table: n.Table(), Host: (*process)(n), Folder: n.Disk,
-		Observer: n.observer, Pool: &n.world.memory, Tuning: n.world.Tuning,
+		Observer: n.observer, Pool: &n.world.memory, Tuning: n.world.Tuning, Rules: n.Rules,
 	})
 	n.observer.Recovered()
 	if n.qm, n.Err = qm, err; err != nil {

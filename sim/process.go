@@ -64,7 +64,7 @@ func (p *process) Dial(host defs.Name, adapter defs.Adapter, endpoint channel.En
 }
 
 func (p *process) Listens(adapter defs.Adapter) bool {
-	return slices.ContainsFunc(p.Defs.Listeners, func(l defs.Listener) bool { return l.Adapter == adapter })
+	return slices.ContainsFunc(p.qm.Table().Defs.Listeners, func(l defs.Listener) bool { return l.Adapter == adapter })
 }
 
 func (p *process) Accept(s *network.Socket) bool {

@@ -18,7 +18,7 @@ type Accept struct {
 
 func readAccepts(tables []*tomlfile.Table) (accepts []Accept) {
 	object := tomlfile.Then(tomlfile.Text, func(text string) (pattern.Pattern, error) {
-		return pattern.Pattern(text), tomlfile.CheckName(text, "*@")
+		return pattern.Pattern(text), pattern.CheckName(text, "*@")
 	})
 	why := tomlfile.Demand(tomlfile.Text, func(text string) bool { return strings.TrimSpace(text) != "" }, "gives no reason")
 	for _, t := range tables {

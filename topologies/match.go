@@ -34,8 +34,10 @@ type Matcher struct {
 	steps      tomlfile.Quota
 	fleets     []fleet
 	catalogues map[*Model]*catalogue
-	linkNames  *Names
-	doubts     doubts
+	// foreseen are the queues as admin messages will create or update them.
+	foreseen  map[*Model][]defs.Queue
+	linkNames *Names
+	doubts    doubts
 }
 
 func newMatcher(report *source.Report) *Matcher {

@@ -56,11 +56,12 @@ func (m *Matcher) catalogueOf(model *Model) *catalogue {
 		return c
 	}
 	c := &catalogue{}
-	for i := range model.Defs.Queues {
-		q := &model.Defs.Queues[i]
-		c.entries = append(c.entries, entry{q.Name, q})
-		for _, alias := range q.Aliases {
-			c.entries = append(c.entries, entry{alias, q})
+	for _, queues := range [][]defs.Queue{model.Defs.Queues, m.foreseen[model]} {
+		for i := range queues {
+			c.entries = append(c.entries, entry{queues[i].Name, &queues[i]})
+			for _, alias := range queues[i].Aliases {
+				c.entries = append(c.entries, entry{alias, &queues[i]})
+			}
 		}
 	}
 	if model.Defs.IBM != nil && model.Defs.IBM.QueuePerChannel {

@@ -1,7 +1,6 @@
 package topologies
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -31,7 +30,10 @@ func readConnection(t *tomlfile.Table, role defs.Role) defs.Connection {
 	tomlfile.Read(t, "aliases", &c.Aliases, names)
 	tomlfile.Read(t, "alias_only", &aliasOnly, tomlfile.Bool)
 	t.When("alias_only", !aliasOnly, "a connection that carries messages, and this one is alias_only", func() {
-		tomlfile.Read(t, "via", &c.Via, tomlfile.Then(tomlfile.Some(tomlfile.Name[defs.Name]), onlyVia))
+		var vias []defs.Name
+		if tomlfile.Read(t, "via", &vias, tomlfile.Then(tomlfile.Some(tomlfile.Name[defs.Name]), distinctVias)) {
+			c.Via, c.Fallbacks = vias[0], append(c.Fallbacks, vias[1:]...)
+		}
 	})
 	switch {
 	case aliasOnly:
@@ -45,11 +47,16 @@ func readConnection(t *tomlfile.Table, role defs.Role) defs.Connection {
 	return c
 }
 
-func onlyVia(vias []defs.Name) (defs.Name, error) {
-	if len(vias) > 1 {
-		return "", errors.New("asks for failover, which is not supported in this version; name one connection")
+func distinctVias(vias []defs.Name) ([]defs.Name, error) {
+	if len(vias) > defs.MaxVias {
+		return nil, fmt.Errorf("names more than the limit of %d connections", defs.MaxVias)
 	}
-	return vias[0], nil
+	for place, via := range vias {
+		if slices.Contains(vias[:place], via) {
+			return nil, fmt.Errorf("names %s twice", via)
+		}
+	}
+	return vias, nil
 }
 
 func readDirect(t *tomlfile.Table, c *defs.Connection) {

@@ -21,7 +21,7 @@ func readQueues(tables []*tomlfile.Table, owner *defs.QMgr) (sound bool) {
 	seen := make(tomlfile.Unique[queueIdentity], len(tables))
 	owner.Queues = slices.Grow(owner.Queues, len(tables))
 	for _, t := range tables {
-		q := readQueue(t, owner)
+		q := readQueue(t, owner, defs.Queue{Storage: owner.Storage, StorageAt: owner.StorageAt})
 		if t.Sound("name", "type", "qmgr") {
 			seen.Claim(t, queueIdentity{q.Name, q.QMgr, q.Type == defs.HomeServer})
 		}
@@ -36,11 +36,17 @@ func readQueues(tables []*tomlfile.Table, owner *defs.QMgr) (sound bool) {
 
 func isBuiltIn(name defs.Name) bool { return slices.Contains(defs.BuiltInQueues, name) }
 
-func readQueue(t *tomlfile.Table, owner *defs.QMgr) defs.Queue {
+// readQueue reads a table's keys on top of a definition.
+func readQueue(t *tomlfile.Table, owner *defs.QMgr, q defs.Queue) defs.Queue {
 	defer t.Close()
-	q := defs.Queue{At: t.At, Storage: owner.Storage, StorageAt: owner.StorageAt}
+	known := q.Name != ""
+	q.At = t.At
 	tomlfile.Need(t, "name", &q.Name, tomlfile.Name)
-	readWay(t, &q, readType(t, &q, owner.Role))
+	bridge := readType(t, &q, owner.Role)
+	if !known && q.Type == defs.HomeServer && q.Listener == nil {
+		q.Poll = defs.DefaultPoll
+	}
+	readWay(t, &q, bridge)
 	t.When("type", q.Type == defs.Local || q.Type == defs.Remote, "a local or remote queue", func() {
 		tomlfile.Read(t, "aliases", &q.Aliases, names)
 	})
@@ -67,9 +73,8 @@ func readWay(t *tomlfile.Table, q *defs.Queue, bridge bool) {
 		tomlfile.Read(t, "forward_to", &q.ForwardTo, tomlfile.Name)
 	})
 	t.When("type", q.Type == defs.HomeServer && q.Listener == nil, `type = "home-server"`, func() {
-		if !tomlfile.Read(t, "poll", &q.Poll, parsePoll) && q.Type == defs.HomeServer && q.Listener == nil {
-			q.Poll = defs.DefaultPoll
-		}
+		tomlfile.Read(t, "poll", &q.Poll, parsePoll)
+		tomlfile.Read(t, "poll_on_send", &q.PollOnSend, tomlfile.Bool)
 	})
 }
 
@@ -79,6 +84,7 @@ func readStore(t *tomlfile.Table, q *defs.Queue) {
 	if tomlfile.Read(t, "storage", &q.Storage, tomlfile.Word[defs.Storage](defs.StorageWords)) {
 		q.StorageAt = t.Where("storage")
 	}
+	t.When("type", q.Type != defs.Local, "a queue that sends its messages on", func() { readSchedule(t, q) })
 }
 
 func parsePoll(v *tomlfile.Value) (time.Duration, error) {

@@ -30,7 +30,7 @@ type attachment struct {
 
 func (a attachment) busy() bool { return a.handler.Busy() }
 
-// Begin begins a circuit. Its first frame must be an Open or a Pull.
+// Begin begins a circuit. Its first frame must be of a kind that begins one.
 func (c *Channel) Begin(handler Handler) Circuit {
 	c.nextCircuit += 2
 	circuit := Circuit{c, c.nextCircuit}
@@ -109,7 +109,7 @@ func (c *Channel) dispatch(frame wire.Frame) error {
 	c.noteUse(frame.Kind)
 	handler := c.Handler(frame.Circuit)
 	switch {
-	case handler == nil && (frame.Kind == wire.OpenKind || frame.Kind == wire.PullKind) && frame.Circuit%2 != c.nextCircuit%2:
+	case handler == nil && frame.Kind.Begins() && frame.Circuit%2 != c.nextCircuit%2:
 		return c.set.Owner.Begun(Circuit{c, frame.Circuit}, frame)
 	case handler == nil:
 		return nil // it crossed our Close

@@ -87,6 +87,19 @@ func (s *Set) remove(c *Channel) {
 	s.all = s.all[:len(s.all)-1]
 }
 
+// All are the channels. They must not be kept.
+func (s *Set) All() []*Channel { return s.all }
+
+// Handlers lists those of all circuits.
+func (s *Set) Handlers() (handlers []Handler) {
+	for _, c := range s.all {
+		for _, circuit := range c.circuits {
+			handlers = append(handlers, circuit.handler)
+		}
+	}
+	return handlers
+}
+
 // EndAll ends every channel.
 func (s *Set) EndAll() {
 	for _, c := range s.all {

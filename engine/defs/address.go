@@ -2,10 +2,17 @@
 // the engine shares: names, addresses and the reasons why a message is not taken.
 package defs
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/mqesim/mqesim/internal/pattern"
+)
 
 // Name is the name of a queue manager, queue or connection. Case matters.
 type Name string
+
+// Valid reports whether a topology could have the name.
+func (n Name) Valid() bool { return pattern.CheckName(string(n), "") == nil }
 
 // Address is where a message is put. An absent QMgr is resolved where the message is put, and is
 // not the same as that queue manager's name.

@@ -12,8 +12,10 @@ type Connection struct {
 	Name    Name
 	Aliases []Name
 	Form    Form
-	// Via is the connection that an indirect one is sent over.
-	Via Name
+	// Via is the connection that an indirect one is sent over. Fallbacks take its place, in this
+	// order, while it is unreachable.
+	Via       Name
+	Fallbacks []Name
 
 	// The rest is for direct connections.
 
@@ -22,8 +24,21 @@ type Connection struct {
 	Adapter Adapter
 	Channel ChannelKind
 	Tuning
+	// Stopped says that an administrator has stopped it, so that it is unreachable.
+	Stopped bool
 
 	At source.Position
+}
+
+// MaxVias bounds the names in a connection's via.
+const MaxVias = 8
+
+// Vias are Via and Fallbacks, or none if the connection is not indirect.
+func (c *Connection) Vias() []Name {
+	if c.Form != Indirect {
+		return nil
+	}
+	return append([]Name{c.Via}, c.Fallbacks...)
 }
 
 // Tuning is the timing and packet size of a direct connection's channels.
@@ -66,6 +81,8 @@ type Listener struct {
 	Channel     ChannelKind
 	MaxChannels int // 0 is no limit
 }
+
+func (l Listener) String() string { return l.Channel.String() + " on " + l.Adapter.String() }
 
 // Adapter is the protocol under a channel.
 type Adapter uint8

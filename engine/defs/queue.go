@@ -28,8 +28,12 @@ type Queue struct {
 	// Destinations and ForwardTo are for store-and-forward queues.
 	Destinations []pattern.Pattern
 	ForwardTo    Name
-	// Poll is for home-server queues. With 0 it pulls only at start-up.
-	Poll time.Duration
+	// Schedule, if set, holds back the messages of a queue that sends them on.
+	Schedule *Schedule
+	// Poll is for home-server queues. With 0 it pulls only at start-up and on a trigger. PollOnSend
+	// has it pull too whenever messages have gone over its connection.
+	Poll       time.Duration
+	PollOnSend bool
 	// Listener makes a home-server queue a gateway's listener on a transmission queue. Its Count is
 	// how often one message may fail before it stops, or 0 for never.
 	Listener *Retry
@@ -44,6 +48,17 @@ type Queue struct {
 // Stores reports whether messages rest on the queue.
 func (q *Queue) Stores() bool {
 	return q.Type == Local || q.Type == StoreAndForward || q.Type == Remote && q.Mode == Async || q.Type == Transmission
+}
+
+// LongestWait is the longest that the queue may do nothing, before it goes on by itself.
+func (q *Queue) LongestWait() time.Duration {
+	switch {
+	case q.Listener != nil:
+		return max(q.Poll, q.Listener.Interval)
+	case q.Schedule != nil && len(q.Schedule.Hours) > 0:
+		return units.Day
+	}
+	return q.Poll
 }
 
 // MaxMessageSize is the most that any message's fields and body may take.

@@ -26,13 +26,17 @@ const (
 	NotTaken
 	// PersistentNotAllowed is a persistent message for one of IBM MQ's temporary queues.
 	PersistentNotAllowed
+	// NotSynchronous is a get or a browse along a route that stores.
+	NotSynchronous
+	// Scheduled is a message that a schedule or a rule holds back.
+	Scheduled
 )
 
 // ReasonWords are the reasons as users write them, indexed by Reason.
 var ReasonWords = []string{
 	"", "unknown_queue", "no_route", "loop", "unreachable", "not_pulled",
 	"queue_full", "too_large", "put_disabled", "not_authorized", "disk_full", "channel_stopped", "not_modelled",
-	"backed_out", "not_taken", "persistent_not_allowed",
+	"backed_out", "not_taken", "persistent_not_allowed", "not_synchronous", "scheduled",
 }
 
 func (r Reason) String() string { return ReasonWords[r] }

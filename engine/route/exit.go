@@ -2,6 +2,7 @@ package route
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/mqesim/mqesim/engine/defs"
 )
@@ -17,6 +18,8 @@ type Exit struct {
 	Reason defs.Reason
 	// Broken is then the connection whose via leads nowhere, or one of a circle. It is nil if no via is to blame.
 	Broken *defs.Connection
+
+	fallback *Exit
 }
 
 // Connection returns the connection with this name, or else with this alias, or nil.
@@ -47,12 +50,22 @@ func (t *Table) follow(connection *defs.Connection) Exit {
 	return exit
 }
 
-// Chain yields the connection for a name, and then each that via leads to, each once.
+// Chain yields the connection for a name, and then each that via leads to, each once and in the
+// order in which they are tried.
 func (t *Table) Chain(name defs.Name) iter.Seq[*defs.Connection] {
 	return func(yield func(*defs.Connection) bool) {
 		seen := map[*defs.Connection]bool{}
-		for c := t.Connection(name); c != nil && !seen[c] && yield(c) && c.Form == defs.Indirect; c = t.Connection(c.Via) {
-			seen[c] = true
+		for names := []defs.Name{name}; len(names) > 0; {
+			c := t.Connection(names[len(names)-1])
+			if names = names[:len(names)-1]; c == nil || seen[c] {
+				continue
+			}
+			if seen[c] = true; !yield(c) {
+				return
+			}
+			vias := c.Vias()
+			slices.Reverse(vias)
+			names = append(names, vias...)
 		}
 	}
 }
@@ -91,10 +104,14 @@ func (t *Table) Leaving(queue *defs.Queue, address defs.Address) (exit Exit, kep
 // Number is a connection's place among the queue manager's.
 func (t *Table) Number(connection *defs.Connection) int {
 	number, own := t.numbers[connection]
-	if !own { // it is a cluster channel's, which all members share
-		return len(t.Defs.IBM.Channels) + t.ibm.directory.numbers[connection]
+	switch {
+	case own:
+		return number
+	case t.ibm == nil: // it was deleted, and is dialled only to settle a doubt
+		return len(t.Defs.Connections)
 	}
-	return number
+	// It is a cluster channel's, which all members share.
+	return len(t.Defs.IBM.Channels) + t.ibm.directory.numbers[connection]
 }
 
 // Passing is the exit of a message that Resolve says to pass on, by the address that it gave.

@@ -18,8 +18,8 @@ type ibmTable struct {
 	// clusterQueues are the transmission queues of the cluster channels that have one of their own.
 	clusterQueues map[*Channel]*defs.Queue
 	// automatic are the queues that no script defines.
-	automatic []*defs.Queue
-	calls     []*Call
+	automatic         []*defs.Queue
+	calls, requesters []*Call
 }
 
 // Furnish gives an IBM MQ queue manager's definitions the queues and the listener that its objects amount to.

@@ -42,6 +42,9 @@ func (t *Table) Channels() []*Channel { return t.ibm.channels }
 // Calls are the queue manager's requesters that start out running.
 func (t *Table) Calls() []*Call { return t.ibm.calls }
 
+// Requesters are Calls, and those that wait to be started.
+func (t *Table) Requesters() []*Call { return t.ibm.requesters }
+
 // Serving is the sender or server that empties a transmission queue, or nil.
 func (t *Table) Serving(queue *defs.Queue) *Channel { return t.ibm.serving[queue.Name] }
 
@@ -110,9 +113,12 @@ func score(holds bool) int {
 }
 
 func (t *Table) addCall(def *defs.IBMChannel, number int) {
-	if far := t.ibm.directory.sites[def.Peer]; far != nil && !def.Stopped && !def.Inactive {
+	if far := t.ibm.directory.sites[def.Peer]; far != nil {
 		call := &Call{def, connectionOf(def, def.Peer, far.ends[def.Name])}
-		t.ibm.calls, t.numbers[call.Connection] = append(t.ibm.calls, call), number
+		t.ibm.requesters, t.numbers[call.Connection] = append(t.ibm.requesters, call), number
+		if !def.Stopped && !def.Inactive {
+			t.ibm.calls = append(t.ibm.calls, call)
+		}
 	}
 }
 

@@ -93,6 +93,7 @@ func (t *Table) addConnections() {
 	for i := range t.Defs.Connections {
 		t.follow(&t.Defs.Connections[i])
 	}
+	t.addFallbacks()
 }
 
 func (t *Table) addQueue(queue *defs.Queue) {

@@ -37,8 +37,13 @@ const (
 	PullKind
 	CloseKind
 	HeaderKind
+	SettleKind
+	RequestKind
 	kindsEnd
 )
+
+// Begins reports whether a frame of this kind is the first of a circuit.
+func (k Kind) Begins() bool { return k == OpenKind || k == PullKind || k == SettleKind }
 
 // CircuitID is a circuit's number on one channel.
 type CircuitID int64

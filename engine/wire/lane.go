@@ -46,6 +46,10 @@ type Open struct {
 	NextSize units.Size
 	// Waiting says that an application waits, so the messages are refused rather than held up.
 	Waiting bool
+	// Purpose is what it is for, if not for a lane.
+	Purpose Purpose
+	// Detours counts the queue managers that have sent it by a fallback.
+	Detours int
 	// Over is the circuit of the Pull that asked for this, if one did.
 	Over CircuitID
 	// Channel is set if the lane is an IBM MQ channel, whose messages have their addresses in Headers.
@@ -54,8 +58,24 @@ type Open struct {
 	Relays []Relay
 }
 
-// One byte of an Open says where its messages come from: 0 is a queue, by address.
-const fromApplication, fromChannel = 1, 2
+// Purpose is what an Open is for.
+type Purpose uint8
+
+// The purposes.
+const (
+	ForLane Purpose = iota
+	// ForScout only asks whether the way is open. A Close answers it, which is Done if so.
+	ForScout
+	// ForRequests begins a session of Requests to the local queue at the address.
+	ForRequests
+	purposesEnd
+)
+
+// One byte of an Open says where its messages come from, and has its purpose and detours above that.
+const (
+	fromQueue, fromApplication, fromChannel = 0, 1, 2
+	purposeShift, detoursShift, twoBits     = 2, 4, 3
+)
 
 // Relay is a queue manager that an Open passed, and a hash of what it was asked for.
 type Relay struct {
@@ -70,10 +90,13 @@ func (Open) Kind() Kind { return OpenKind }
 func (o Open) Append(b []byte) []byte {
 	b = codec.AppendText(AppendAddress(append(b, o.Lane[:]...), o.Address), o.Toward)
 	b = codec.AppendNumber(codec.AppendNumber(b, o.Hops), o.MinSize)
-	if o.Channel.Name != "" {
-		b = o.Channel.append(append(b, fromChannel))
-	} else {
-		b = codec.AppendFlag(b, o.Waiting)
+	switch how := byte(o.Purpose)<<purposeShift | byte(o.Detours)<<detoursShift; {
+	case o.Channel.Name != "":
+		b = o.Channel.append(append(b, how|fromChannel))
+	case o.Waiting:
+		b = append(b, how|fromApplication)
+	default:
+		b = append(b, how|fromQueue)
 	}
 	b = codec.AppendNumber(codec.AppendNumber(b, o.Over), o.NextSize)
 	for _, relay := range o.Relays {
@@ -87,7 +110,11 @@ func DecodeOpen(body []byte) (o Open, err error) {
 	r := codec.NewReader(body)
 	copy(o.Lane[:], r.Take(int64(len(o.Lane))))
 	o.Address, o.Toward, o.Hops, o.MinSize = ReadAddress(&r), readName(&r), r.Number(), units.Size(r.Number())
-	from := r.Choice(fromChannel + 1)
+	how := r.Byte()
+	from := how & twoBits
+	if o.Purpose, o.Detours = Purpose(how>>purposeShift&twoBits), int(how>>detoursShift); from > fromChannel || o.Purpose >= purposesEnd {
+		r.Fail()
+	}
 	if o.Waiting = from == fromApplication; from == fromChannel {
 		o.Channel = readChannelEnd(&r)
 	}
@@ -114,6 +141,8 @@ type Opened struct {
 	MaxSize units.Size
 	// Partial is the beginning of a message that an earlier session did not finish.
 	Partial Partial
+	// Relays passed the Open on toward the receiver, in this order.
+	Relays []defs.Name
 }
 
 // Partial describes the first bytes of a message. They include its unique id.
@@ -132,7 +161,7 @@ func (Opened) Kind() Kind { return OpenedKind }
 func (o Opened) Append(b []byte) []byte {
 	b = o.Mark.Append(codec.AppendFixed(codec.AppendText(b, o.Receiver), o.Identity))
 	b = codec.AppendNumber(codec.AppendFixed(codec.AppendFlag(append(b, byte(o.Reason)), o.Stop), o.Token), o.MaxSize)
-	return codec.AppendNumber(codec.AppendNumber(b, o.Partial.Length), int64(o.Partial.Checksum))
+	return appendNames(codec.AppendNumber(codec.AppendNumber(b, o.Partial.Length), int64(o.Partial.Checksum)), o.Relays)
 }
 
 // DecodeOpened decodes an Opened.
@@ -141,7 +170,7 @@ func DecodeOpened(body []byte) (Opened, error) {
 	o := Opened{
 		Receiver: readName(&r), Identity: Identity(r.Fixed()), Mark: ReadMark(&r),
 		Reason: ReadReason(&r), Stop: r.Flag(), Token: Token(r.Fixed()), MaxSize: units.Size(r.Number()),
-		Partial: Partial{r.Number(), uint32(r.Number())},
+		Partial: Partial{r.Number(), uint32(r.Number())}, Relays: readNames(&r),
 	}
 	return o, r.End()
 }

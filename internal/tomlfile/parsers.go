@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/mqesim/mqesim/internal/pattern"
 	"github.com/mqesim/mqesim/internal/source"
@@ -16,9 +15,6 @@ import (
 
 // Parser turns a value into a T. Its error completes a sentence that begins with the value.
 type Parser[T any] = func(*Value) (T, error)
-
-// MaxNameLength is the longest name or pattern, in characters.
-const MaxNameLength = 128
 
 // Text reads a string.
 func Text(v *Value) (string, error) {
@@ -156,36 +152,19 @@ func Two[T any](parse Parser[T], example string) Parser[[2]T] {
 
 // Name reads a name.
 func Name[T ~string](v *Value) (T, error) {
-	return Then(Text, func(text string) (T, error) { return T(text), CheckName(text, "") })(v)
+	return Then(Text, func(text string) (T, error) { return T(text), pattern.CheckName(text, "") })(v)
 }
 
 // Pattern reads a name in which * may stand for any run of characters.
 func Pattern(v *Value) (pattern.Pattern, error) {
-	return Then(Text, func(text string) (pattern.Pattern, error) { return pattern.Pattern(text), CheckName(text, "*") })(v)
+	return Then(Text, func(text string) (pattern.Pattern, error) { return pattern.Pattern(text), pattern.CheckName(text, "*") })(v)
 }
 
-// CheckName says what keeps text from being a name that may also hold the characters in extra.
-func CheckName(text, extra string) error {
-	if text == "" {
-		return errors.New("lacks a name")
-	}
-	length := 0
-	for _, r := range text {
-		if length++; length > MaxNameLength {
-			return fmt.Errorf("is longer than the limit of %d characters", MaxNameLength)
-		}
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._%/-", r) && !strings.ContainsRune(extra, r) {
-			return fmt.Errorf("has %+q in it; a name has only letters, digits and . _ %% / -", r)
-		}
-	}
-	return nil
-}
-
-// CheckAddress is CheckName for each part of "Queue@Owner", or for a bare "Queue".
+// CheckAddress is pattern.CheckName for each part of "Queue@Owner", or for a bare "Queue".
 func CheckAddress(text, queueExtra, ownerExtra string) error {
 	queue, owner, owned := strings.Cut(text, "@")
-	if err := CheckName(queue, queueExtra); err != nil || !owned {
+	if err := pattern.CheckName(queue, queueExtra); err != nil || !owned {
 		return err
 	}
-	return CheckName(owner, ownerExtra)
+	return pattern.CheckName(owner, ownerExtra)
 }

@@ -14,6 +14,7 @@ type Table struct {
 	what   string // as a message names it: "[[qmgr]]", "a queue"
 
 	asked     []string
+	waived    []string // keys that need not be given after all
 	lists     []string // the keys asked for as lists of tables
 	unsound   []string // keys that are wrong, misspelt or missing
 	deciders  []string // the keys of the When calls under way
@@ -51,7 +52,7 @@ func Need[T any](t *Table, key string, into *T, parse Parser[T]) bool {
 
 // NeedOne demands at least one of some keys.
 func (t *Table) NeedOne(keys ...string) {
-	if t.misplaced == "" && !slices.ContainsFunc(keys, t.Has) {
+	if t.misplaced == "" && !slices.ContainsFunc(keys, t.Has) && !slices.Contains(t.waived, keys[0]) {
 		t.postpone(keys[0], t.At, t.what+" needs "+source.List(keys, "or"), keys...)
 	}
 }
@@ -84,6 +85,20 @@ func (t *Table) Skip(keys ...string) { t.asked = append(t.asked, keys...) }
 
 // Has reports whether a key is given, without asking for it.
 func (t *Table) Has(key string) bool { return t.get(key) != nil }
+
+// HasTable reports whether a key is given as a table.
+func (t *Table) HasTable(key string) bool { return t.Has(key) && t.get(key).kind == tableKind }
+
+// Peek is a key's text, or "", without asking for it.
+func (t *Table) Peek(key string) string {
+	if v := t.get(key); v != nil && v.kind == textKind {
+		return v.text
+	}
+	return ""
+}
+
+// Waive has Need ask for some keys as Read does.
+func (t *Table) Waive(keys ...string) { t.waived = keys }
 
 // Where is the line of a key, or of the table if the key is not given.
 func (t *Table) Where(key string) source.Position {

@@ -13,7 +13,11 @@ func (t *Table) AppendTOML(b []byte, list string) []byte { return AppendMerged(b
 
 // AppendMerged is AppendTOML for tables that amend one another, less some keys. The last to give a key wins.
 func AppendMerged(b []byte, list string, tables []*Table, except ...string) []byte {
-	b = append(b, "\n[["+list+"]]\n"...)
+	return AppendKeys(append(b, "\n[["+list+"]]\n"...), tables, except...)
+}
+
+// AppendKeys is AppendMerged without the header.
+func AppendKeys(b []byte, tables []*Table, except ...string) []byte {
 	for i, t := range tables {
 		for _, item := range t.items {
 			if !slices.Contains(except, item.key) && !slices.ContainsFunc(tables[i+1:], func(later *Table) bool { return later.Has(item.key) }) {

@@ -16,6 +16,7 @@ type Agenda struct {
 	// stirredAt is the later of the last progress and the last scheduled thing.
 	stirredAt time.Duration
 
+	errands    int64 // admin messages that await their replies
 	unfinished int64 // sources of flows
 	duePuts    int64 // of them, those that wait for their next put to fall due
 	lastPutAt  time.Duration
@@ -34,7 +35,7 @@ func (a *Agenda) Release() {
 func (a *Agenda) Progress() { a.stirredAt = a.Clock.Now() }
 
 // Finished reports whether nothing is scheduled and every flow has made all its puts.
-func (a *Agenda) Finished() bool { return a.holds == 0 && a.unfinished == 0 }
+func (a *Agenda) Finished() bool { return a.holds == 0 && a.unfinished == 0 && a.errands == 0 }
 
 // StallsAt is the earliest time at which the run may be called stalled.
 func (a *Agenda) StallsAt() time.Duration {

@@ -132,6 +132,9 @@ type chunk struct {
 
 // Ledger is the account of one run. The zero Ledger is empty.
 type Ledger struct {
+	// Aside, if set, knows the bodies that are no flow's, and so no strays.
+	Aside func(body []byte) bool
+
 	chunks []*chunk
 	count  Serial
 	warmed Serial
@@ -225,15 +228,18 @@ func (f *Flow) NeverPut(count int64) { f.unsent += count }
 
 // Sighting is a body that was examined.
 type Sighting struct {
-	serial Serial // -1 if it names no message
-	sound  bool
+	serial       Serial // -1 if it names no message
+	sound, aside bool
 }
 
 // Serial is the number of the message, or -1.
 func (s Sighting) Serial() Serial { return s.serial }
 
 // Examine checks a body that an application was handed, or that was found on a queue.
-func (l *Ledger) Examine(body []byte) Sighting { return Sighting{l.serialOf(body), isSound(body)} }
+func (l *Ledger) Examine(body []byte) Sighting {
+	serial := l.serialOf(body)
+	return Sighting{serial, isSound(body), serial < 0 && l.Aside != nil && l.Aside(body)}
+}
 
 // Accepted reports whether the application was told that the message was accepted.
 func (l *Ledger) Accepted(s Sighting) bool {
@@ -274,7 +280,9 @@ func (l *Ledger) Found(s Sighting, queue *Queue, locked bool, reason Reason, now
 
 func (l *Ledger) arrived(s Sighting, queue *Queue, how sightings, now time.Duration) {
 	if s.serial < 0 {
-		l.strays++
+		if !s.aside {
+			l.strays++
+		}
 		return
 	}
 	r := l.record(s.serial)

@@ -31,6 +31,7 @@ type Run struct {
 	QMgrs      []QMgr    `json:"qmgrs"`
 	Links      []Link    `json:"links"`
 	Faults     []Fault   `json:"faults"`
+	Admin      []Deed    `json:"admin,omitempty"`
 	Failures   []Failure `json:"failures"`
 
 	// File is the scenario's path as the user gave it, which the JSON must not depend on.

@@ -24,8 +24,8 @@ const maxFiles = 4
 
 // The keys of a file that belong to its scenario rather than to its topology.
 var (
-	scenarioTables = []string{"flow", "consumer", "fault", "expect"}
-	scenarioKeys   = []string{"seed", "settle", "journal_segment", "lane_window", "admin", "study"}
+	scenarioTables = []string{"flow", "consumer", "fault", "expect", "admin"}
+	scenarioKeys   = []string{"seed", "settle", "journal_segment", "lane_window", "study"}
 )
 
 // Load reads a scenario, and the topology that it names. The overrides may be nil.

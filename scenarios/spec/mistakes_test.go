@@ -92,9 +92,7 @@ var _ = DescribeTable("a mistake is not blamed again on what refers to it", refu
 var _ = DescribeTable("what this version cannot honour is refused",
 	func(f files) { refusedOnce(f, "not supported in this version") },
 	Entry("for a listener's address", alone("listeners = [{ address = ':1881' }]")),
-	Entry("for failover", connection("via = ['C', 'D']")),
 	Entry("for a cryptor", queue("cryptor = 'aes'")),
-	Entry("for [[admin]]", table("admin", "at = 0")),
 )
 
 // onFleet puts a table on the first line of a scenario with 100,000 more queue managers.

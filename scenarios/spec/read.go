@@ -24,8 +24,8 @@ type reader struct {
 	Scenario
 	match *topologies.Matcher
 
-	flows, consumers, faults, expects   []*tomlfile.Table
-	messages, sources, workers, firings tomlfile.Quota
+	flows, consumers, faults, expects, admins []*tomlfile.Table
+	messages, sources, workers, firings       tomlfile.Quota
 
 	// lastPut is about when the flows stop putting.
 	lastPut time.Duration
@@ -42,6 +42,7 @@ func newReader(root *tomlfile.Table) *reader {
 		consumers: root.Tables("consumer", "[[consumer]]"),
 		faults:    root.Tables("fault", "[[fault]]"),
 		expects:   root.Tables("expect", "[[expect]]"),
+		admins:    root.Tables("admin", "[[admin]]"),
 		messages:  tomlfile.Quota{Limit: MaxMessages, Of: "messages"},
 		sources:   tomlfile.Quota{Limit: MaxSources, Of: "sources of flows"},
 		workers:   tomlfile.Quota{Limit: MaxWorkers, Of: "workers of consumers"},
@@ -52,7 +53,6 @@ func newReader(root *tomlfile.Table) *reader {
 	tomlfile.Read(root, "settle", &r.Settle, tomlfile.Positive(tomlfile.Duration))
 	tomlfile.Read(root, "journal_segment", &r.Tuning.SegmentSize, tomlfile.Positive(tomlfile.Size))
 	tomlfile.Read(root, "lane_window", &r.Tuning.Window, tomlfile.Positive(tomlfile.Size))
-	root.Unsupported("admin")
 	r.Study = readStudy(root)
 	root.Close()
 	r.Seed, r.flowsInDoubt, r.faultsInDoubt = random.Seed(seed), !root.Sound("flow") || len(r.flows) == 0, !root.Sound("fault")
@@ -61,6 +61,7 @@ func newReader(root *tomlfile.Table) *reader {
 
 func (r *reader) read(match *topologies.Matcher) *Scenario {
 	r.match, r.Topology = match, match.Topology
+	r.readAdmins()
 	r.readFlows()
 	r.readConsumers()
 	r.readFaults()
@@ -81,11 +82,12 @@ func (s *Scenario) longestWait() (longest time.Duration) {
 	for _, flow := range s.Flows {
 		longest = max(longest, flow.Retry)
 	}
+	for i := range s.Admins {
+		longest = max(longest, s.Admins[i].Command.LongestWait())
+	}
 	for _, qmgr := range s.Topology.Tables() {
 		for _, queue := range qmgr.Defs.Queues {
-			if longest = max(longest, queue.Poll); queue.Listener != nil {
-				longest = max(longest, queue.Listener.Interval)
-			}
+			longest = max(longest, queue.LongestWait())
 		}
 		if ibm := qmgr.Defs.IBM; ibm != nil {
 			for i := range ibm.Channels {

@@ -11,6 +11,7 @@ import (
 	"github.com/mqesim/mqesim/internal/random"
 	"github.com/mqesim/mqesim/internal/source"
 	"github.com/mqesim/mqesim/internal/units"
+	"github.com/mqesim/mqesim/sim"
 	"github.com/mqesim/mqesim/topologies"
 )
 
@@ -28,10 +29,13 @@ type Scenario struct {
 	Consumers []Consumer
 	Faults    []faults.Fault
 	Expects   []Expect
+	Admins    []Admin
 	Study     Study
 
 	// Programs are attached in Go. What each puts is judged as a flow, after those in Flows.
 	Programs []Program
+	// Rules are set in Go. Each makes those of one queue manager, for one run.
+	Rules []func(world *sim.World)
 	// InGo says that no command could run it again, since Go code made it or took part in it.
 	InGo bool
 }

@@ -90,6 +90,9 @@ func (f flowCase) explainLost(t *ledger.Trouble, s subject) []string {
 	if t.Queue == nil {
 		return []string{fmt.Sprintf("%s %s accepted, but never stored.", s.they, s.were)}
 	}
+	if notes := f.purgeNotes(t.Queue); notes != nil {
+		return append([]string{fmt.Sprintf("%s %s last seen on %s.", s.they, s.were, t.Queue)}, notes...)
+	}
 	takers := f.takers(t)
 	if notes := f.explainFast(t, s, len(takers) > 0); notes != nil {
 		return notes

@@ -5,6 +5,7 @@ import (
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/journal"
 	"github.com/mqesim/mqesim/engine/message"
+	"github.com/mqesim/mqesim/engine/route"
 )
 
 // Seen is what an observer was told, through all restarts. Messages are given by their bodies.
@@ -59,3 +60,6 @@ func (s *Seen) Expired(m *message.Message) { s.Expiries = append(s.Expiries, str
 
 // HeldUp is for the engine.
 func (s *Seen) HeldUp(_ *message.Message, reason defs.Reason) { s.Reason = reason }
+
+// Redefined is for the engine.
+func (*Seen) Redefined(*route.Table) {}

@@ -120,10 +120,18 @@ func (w *Walker) connectionDefinition(owner topologies.ID, connection *defs.Conn
 	says := phrases{}.
 		and(direct, connection.Adapter.String()+" "+connection.Channel.String()).
 		and(direct && connection.Host != connection.Name, "host "+string(connection.Host)).
-		and(connection.Form == defs.Indirect, "via "+string(connection.Via)).
+		and(connection.Form == defs.Indirect, "via "+viasOf(connection)).
 		and(connection.Form == defs.AliasOnly, "alias only").
 		andAliases(connection.Aliases)
 	return Definition{Subject: w.ConnectionSubject(owner, connection), Says: says.String()}
+}
+
+func viasOf(connection *defs.Connection) string {
+	words := string(connection.Via)
+	for _, fallback := range connection.Fallbacks {
+		words += ", or else " + string(fallback)
+	}
+	return words
 }
 
 // Current finds what a definition from another version has become in the walker's.

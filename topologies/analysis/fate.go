@@ -17,6 +17,8 @@ type Fate struct {
 	Code defs.Code `json:"mqrc,omitempty"`
 	// Stores are the queues that it lies on, the last included.
 	Stores []Store `json:"stores"`
+	// Fallback is above 0 for a way that is taken only after a failover.
+	Fallback int `json:"fallback,omitempty"`
 }
 
 // Store is a queue on which a message lies.
@@ -28,7 +30,7 @@ type Store struct {
 // Equal reports whether a message would end alike, by the same way.
 func (f Fate) Equal(other Fate) bool {
 	return f.Outcome == other.Outcome && f.Queue == other.Queue && f.Reason == other.Reason && f.Code == other.Code &&
-		slices.Equal(f.Path, other.Path) && slices.Equal(f.Stores, other.Stores)
+		f.Fallback == other.Fallback && slices.Equal(f.Path, other.Path) && slices.Equal(f.Stores, other.Stores)
 }
 
 // Fates sums up each of a message's ends.
@@ -52,6 +54,7 @@ func (r *Route) Fate() (f Fate) {
 func (f *Fate) fill(r *Route) {
 	passed := r.Hops[:r.Rest+1]
 	*f = Fate{Outcome: r.Outcome, Reason: r.Reason.String(), Code: r.Code, Path: slices.Grow(f.Path[:0], len(passed)), Stores: slices.Grow(f.Stores[:0], len(passed))}
+	f.Fallback = r.Fallback()
 	for i := range passed {
 		if f.Path = append(f.Path, passed[i].Request.Self); passed[i].Stores() {
 			f.add(passed[i].Queue)

@@ -31,7 +31,7 @@ func TooManyToList(count int64, what string) error {
 // ParseScope reads the values of --from and --to, either of which may be empty.
 func ParseScope(from, to string) (Scope, error) {
 	scope := Scope{From: pattern.Pattern(from), To: defs.ParseAddress(to)}
-	if err := tomlfile.CheckName(from, "*"); from != "" && err != nil {
+	if err := pattern.CheckName(from, "*"); from != "" && err != nil {
 		return scope, fmt.Errorf("from: %s %w", source.Quote(from), err)
 	}
 	if err := tomlfile.CheckAddress(to, "", "*"); to != "" && err != nil {

@@ -17,6 +17,9 @@ type Pull struct {
 	Reason defs.Reason
 	// stands says that it is a listener's at an IBM MQ queue manager, and so stays open.
 	stands bool
+	// Fallback is how many other ways would have to fail first.
+	Fallback int
+	detoured bool
 }
 
 // Leg is how a pull leaves one queue manager.
@@ -39,22 +42,40 @@ func (p *Pull) Sure() bool {
 	return p.Reason == defs.OK && (p.Home.Poll > 0 || p.stands) && !slices.ContainsFunc(p.Legs, func(l Leg) bool { return !l.Crossing.Sure() })
 }
 
-// PullOf follows the requests of one of a queue manager's home-server queues.
-func (w *Walker) PullOf(at topologies.ID, home *defs.Queue) *Pull {
-	pull := &Pull{Home: home}
-	for toward := home.QMgr; pull.Reason == defs.OK; {
-		leg := Leg{At: at, Over: toward, Exit: w.Topology.QMgrs[at].Table().Toward(toward)}
-		if pull.Reason = leg.Exit.Reason; pull.Reason == defs.OK {
-			leg.Crossing = w.cross(at, leg.Exit.Connection, nil)
-			pull.Reason = legRefusal(pull.Legs, leg)
-		}
-		pull.Legs, at, toward = append(pull.Legs, leg), leg.Crossing.Host, leg.Exit.Toward
-		if next := w.Topology.QMgrs[at]; toward == "" || next.Table().Answers(next.Name, toward) {
+// PullOf follows the requests of one of a queue manager's home-server queues, while all is well.
+func (w *Walker) PullOf(at topologies.ID, home *defs.Queue) *Pull { return w.PullsOf(at, home)[0] }
+
+// PullsOf is PullOf, and then the ways that its requests take after a failover.
+func (w *Walker) PullsOf(at topologies.ID, home *defs.Queue) []*Pull {
+	pulls := w.followPull(nil, Pull{Home: home}, at, home.QMgr, mostDetours)
+	slices.SortStableFunc(pulls, func(a, b *Pull) int { return cmp.Compare(min(a.Reason, 1), min(b.Reason, 1)) })
+	for rank, pull := range pulls {
+		pull.Fallback = rank
+	}
+	return pulls
+}
+
+func (w *Walker) followPull(found []*Pull, begun Pull, at topologies.ID, toward defs.Name, detours int) []*Pull {
+	for rank, exit := range w.Topology.QMgrs[at].Table().Toward(toward).Alternatives() {
+		if rank > 0 && detours == 0 {
 			break
 		}
+		pull, leg := begun, Leg{At: at, Over: toward, Exit: exit}
+		if pull.Reason = exit.Reason; pull.Reason == defs.OK {
+			leg.Crossing = w.cross(at, exit.Connection, nil)
+			pull.Reason = legRefusal(pull.Legs, leg)
+		}
+		pull.Legs, pull.detoured = append(slices.Clip(pull.Legs), leg), pull.detoured || rank > 0
+		switch next := w.Topology.QMgrs[leg.Crossing.Host]; {
+		case pull.Reason == defs.Loop && pull.detoured:
+		case pull.Reason == defs.OK && exit.Toward != "" && !next.Table().Answers(next.Name, exit.Toward):
+			found = w.followPull(found, pull, leg.Crossing.Host, exit.Toward, detours-min(rank, 1))
+		default:
+			pull.stands = pull.Home.Listener != nil && next.Defs.IBM != nil
+			found = append(found, &pull)
+		}
 	}
-	pull.stands = home.Listener != nil && w.Topology.QMgrs[at].Defs.IBM != nil
-	return pull
+	return found
 }
 
 func legRefusal(earlier []Leg, leg Leg) defs.Reason {
@@ -73,11 +94,11 @@ func (w *Walker) PullsFor(hop *Hop) (pulls []*Pull) {
 	for _, puller := range w.AnsweringTo(hop.KeptFor) {
 		for _, home := range w.Topology.QMgrs[puller].Table().HomeServers() {
 			if home.Name == hop.Queue.Name && (hop.IBM == nil || home.Listener != nil) {
-				pulls = append(pulls, w.PullOf(puller, home))
+				pulls = append(pulls, w.PullsOf(puller, home)...)
 			}
 		}
 	}
-	slices.SortFunc(pulls, func(a, b *Pull) int {
+	slices.SortStableFunc(pulls, func(a, b *Pull) int {
 		return cmp.Or(cmp.Compare(w.Name(a.Puller()), w.Name(b.Puller())), cmp.Compare(a.Home.QMgr, b.Home.QMgr))
 	})
 	return pulls
@@ -121,14 +142,14 @@ func (w *Walker) awaitPull() {
 	}
 	if taken { // those that refuse it leave it for the one that does not
 		w.ends = w.ends[:firstEnd+len(slices.DeleteFunc(w.ends[firstEnd:], stays))]
-	} else if w.trail[rest].Pull = nil; !asked {
+	} else if w.trail[rest].Pull, w.trail[rest].Fallback = nil, 0; !asked {
 		w.fail(defs.NotPulled)
 	}
 }
 
 func (w *Walker) pullBack(pull *Pull) {
 	depth, address := len(w.trail), w.here().Address
-	w.here().Pull = pull
+	w.here().Pull, w.here().Fallback = pull, pull.Fallback
 	for _, leg := range slices.Backward(pull.Legs[1:]) {
 		w.trail = append(w.trail, Hop{
 			At: leg.At, Table: w.Topology.QMgrs[leg.At].Table(), RelaysPull: true,

@@ -60,6 +60,14 @@ func (r *Route) Balanced() bool {
 	return slices.ContainsFunc(r.Hops, func(h Hop) bool { return h.IBM != nil && h.IBM.Instance != nil && h.IBM.Instance.Rivals > 0 })
 }
 
+// Fallback is 0 for the way that messages take while all is well, and greater the more must fail first.
+func (r *Route) Fallback() (rank int) {
+	for i := range r.Hops {
+		rank += r.Hops[i].Fallback
+	}
+	return rank
+}
+
 // Fleeting reports whether DEFPSIST makes the message non-persistent, unless its application says otherwise.
 func (r *Route) Fleeting() bool {
 	first := &r.Hops[0]
@@ -82,6 +90,8 @@ type Hop struct {
 	Pull    *Pull
 	// RelaysPull marks a queue manager that only passes frames back along a pull.
 	RelaysPull bool
+	// Fallback is how many other ways from here would have to fail first.
+	Fallback int
 }
 
 // Stores reports whether the message comes to lie on the hop's Queue.
@@ -105,6 +115,7 @@ func (h *Hop) Over() defs.Name {
 // compare orders the ends of one message whatever the order of the definitions in their files.
 func compare(a, b Route) int {
 	return cmp.Or(
+		cmp.Compare(a.Fallback(), b.Fallback()),
 		cmp.Compare(slices.Index(Outcomes, a.Outcome), slices.Index(Outcomes, b.Outcome)),
 		cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Code, b.Code),
 		slices.CompareFunc(a.Hops[:a.Rest+1], b.Hops[:b.Rest+1], func(x, y Hop) int {

@@ -86,6 +86,7 @@ func (r *roll) separateAll(t *topologies.Topology) {
 			connection := &qmgr.Defs.Connections[i]
 			r.single(connection.Name, connection.Via, connection.Host)
 			r.single(connection.Aliases...)
+			r.single(connection.Fallbacks...)
 		}
 		for i := range qmgr.Defs.Queues {
 			r.single(qmgr.Defs.Queues[i].QMgr, qmgr.Defs.Queues[i].ForwardTo)

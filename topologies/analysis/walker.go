@@ -23,6 +23,8 @@ type Walker struct {
 	endHops    []Hop
 	// explored is where the message has been stored since it first had more than one way to go.
 	explored map[storing]bool
+	detours  detours
+	history  history
 
 	hosts   map[defs.Name]topologies.ID
 	byAlias map[defs.Name][]topologies.ID
@@ -35,9 +37,13 @@ type storing struct {
 	queue   *defs.Queue
 	address defs.Address
 	channel *route.Channel
+	// detours keep apart the ways that meet again after a failover, so that each is shown to its end.
+	detours detours
 }
 
-func (h *Hop) storing() storing { return storing{h.At, h.Queue, h.Address, h.channel()} }
+func (h *Hop) storing() storing {
+	return storing{at: h.At, queue: h.Queue, address: h.Address, channel: h.channel()}
+}
 
 // NewWalker returns a walker for a topology.
 func NewWalker(t *topologies.Topology) *Walker {
@@ -76,7 +82,7 @@ func (w *Walker) Destinations(found []Destination, from topologies.ID, address d
 }
 
 func (w *Walker) walk(from topologies.ID, address defs.Address) {
-	w.ends, w.endHops, w.explored = w.ends[:0], w.endHops[:0], nil
+	w.ends, w.endHops, w.explored, w.history.reached = w.ends[:0], w.endHops[:0], nil, nil
 	w.reach(from, route.Request{Address: address})
 }
 
@@ -85,8 +91,17 @@ func (w *Walker) here() *Hop { return &w.trail[len(w.trail)-1] }
 // reach hands the message to a queue manager, and follows each thing that may be done with it.
 func (w *Walker) reach(at topologies.ID, request route.Request) {
 	qmgr := w.Topology.QMgrs[at]
-	table, first, depth := qmgr.Table(), len(w.candidates), len(w.trail)
-	request.Self = qmgr.Name
+	if request.Self = qmgr.Name; w.rulesOnly && w.reachedBefore(request) {
+		return
+	}
+	w.resolve(at, qmgr.Table(), request)
+	for _, table := range w.laterTables(at) {
+		w.resolve(at, table, request)
+	}
+}
+
+func (w *Walker) resolve(at topologies.ID, table *route.Table, request route.Request) {
+	first, depth := len(w.candidates), len(w.trail)
 	w.candidates = table.Resolve(w.candidates, request)
 	if len(w.candidates) > first+1 && !w.rulesOnly {
 		w.candidates = append(w.candidates[:first], w.likely(at, w.candidates[first:])...)
@@ -112,12 +127,15 @@ func (w *Walker) fork(ways int) {
 func (w *Walker) act() {
 	hop := w.here()
 	switch hop.Refusal = w.refusal(); {
+	case hop.Refusal == defs.Loop && hop.Action == route.Pass && w.detoursSinceStored() > 0:
+		// Queue managers that fall back on each other come round only when neither has a way.
 	case hop.Refusal != defs.OK:
 		w.fail(hop.Refusal)
 	case hop.Action == route.Pass:
 		w.push()
 	case hop.Action == route.Store:
 		w.store()
+		w.storeUnderLaterTables()
 	case hop.Queue == hop.Table.DeadLetterQueue():
 		w.end(DeadLettered, defs.OK, len(w.trail)-1, hop.Queue)
 	default:
@@ -162,13 +180,15 @@ func (w *Walker) store() {
 			return
 		}
 	}
-	if w.explored != nil {
-		if w.explored[hop.storing()] {
+	if key := hop.storing(); w.explored != nil {
+		if key.detours = w.detours; w.explored[key] {
 			return
 		}
-		w.explored[hop.storing()] = true
+		w.explored[key] = true
 	}
 	switch {
+	case hop.KeptFor != "" && w.rulesOnly && w.history.tables != nil:
+		w.awaitAnyPull()
 	case hop.KeptFor != "":
 		w.awaitPull()
 	case hop.IBM != nil:
@@ -199,6 +219,14 @@ func (w *Walker) goRound(earlier int) {
 
 // push sends the message over the exit of the last hop.
 func (w *Walker) push() {
+	if w.here().Exit.FailsOver() {
+		w.failOver()
+	} else {
+		w.leave()
+	}
+}
+
+func (w *Walker) leave() {
 	hop := w.here()
 	hop.Crossing = w.cross(hop.At, hop.Exit.Connection, w.trail)
 	crossing, request := hop.Crossing, route.Request{Address: hop.Address, Arrival: route.FromChannel, Toward: hop.Exit.Toward}

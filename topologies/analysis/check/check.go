@@ -107,13 +107,14 @@ type journey struct {
 
 var routeChecks = []func(*checker, journey){
 	(*checker).noteUsage, (*checker).noteTraffic, (*checker).checkEnd, (*checker).checkStorage, (*checker).checkDeparture,
+	(*checker).checkFailover,
 }
 
 // ibmRouteChecks are for a route with any hop at an IBM MQ queue manager.
 var ibmRouteChecks = []func(*checker, journey){(*checker).noteUsage, (*checker).checkIBMJourney, (*checker).checkFirstStore}
 
 var tableChecks = []func(*checker, topologies.ID){
-	(*checker).checkAliases, (*checker).checkHidden, (*checker).checkMQe,
+	(*checker).checkAliases, (*checker).checkHidden, (*checker).checkVias, (*checker).checkMQe,
 }
 
 // Topology checks a topology. Its error says which limit that would pass.

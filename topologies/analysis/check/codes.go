@@ -44,10 +44,12 @@ const (
 	BusyPeer          Code = "busy_peer"
 	BorrowedChannel   Code = "borrowed_channel"
 	DefaultLoop       Code = "default_loop"
+	IdleFallback      Code = "idle_fallback"
 	UnusedAccept      Code = "unused_accept"
 
 	NoReturnRoute        Code = "no_return_route"
 	SinglePointOfFailure Code = "single_point_of_failure"
+	FailoverReorders     Code = "failover_reorders"
 
 	BadCommand       = Code(mqsc.BadCommand)
 	FailedCommand    = Code(mqsc.FailedCommand)
@@ -78,6 +80,7 @@ const (
 	MQeName        Code = "mqe_name"
 	MQePattern     Code = "mqe_pattern"
 	MQePullThrough Code = "mqe_pull_through"
+	MQeFailover    Code = "mqe_failover"
 )
 
 // Rule describes a code.
@@ -109,9 +112,11 @@ var Rules = []Rule{
 	{BusyPeer, Warning, "Several masters dial a peer listener, which serves one at a time", false},
 	{BorrowedChannel, Warning, "A connection works only while the other end has a channel open", false},
 	{DefaultLoop, Warning, "Messages for an unknown name go round in a circle", false},
+	{IdleFallback, Warning, "Messages do not fail over, though via is a list", false},
 	{UnusedAccept, Warning, "An [[accept]] matches no finding", false},
 	{NoReturnRoute, Note, "Replies have no way back", false},
 	{SinglePointOfFailure, Note, "Routes have no way round a queue manager", false},
+	{FailoverReorders, Note, "A failover can change the order of messages", false},
 	{BadCommand, Error, "An MQSC command cannot be read", false},
 	{UnfilledVariable, Error, "An MQSC command holds a template's variable", false},
 	{NoReceiver, Error, "A channel has no partner that fits", false},
@@ -139,6 +144,7 @@ var Rules = []Rule{
 	{MQeName, Error, "MQe does not allow this name", true},
 	{MQePattern, Error, "MQe does not allow a pattern among destinations", true},
 	{MQePullThrough, Error, "MQe pulls only messages for the puller's own queues", true},
+	{MQeFailover, Error, "MQe allows only one via", true},
 }
 
 func ruleOf(code Code) (Rule, bool) {

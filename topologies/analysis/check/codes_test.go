@@ -32,7 +32,12 @@ const (
 	puller = `{ name = "B", ` + toA + `, queues = [{ name = "Q" }, { ` + home + `, qmgr = "A" }] }`
 	viaB   = `connections = [{ name = "B" }, { name = "C", via = "B" }]`
 	relayB = `{ name = "B", connections = [{ name = "C" }] }`
+	relayD = `{ name = "D", connections = [{ name = "C" }] }`
 )
+
+func failingOver(fallback, queue string) string {
+	return `{ name = "A", connections = [{ name = "B" }, { name = "D" }, { name = "C", via = ["B", ` + fallback + `] }], queues = [` + queue + `] }`
+}
 
 func qmgrs(tables ...string) string { return "qmgr = [\n" + strings.Join(tables, ",\n") + "]\n" }
 
@@ -57,6 +62,20 @@ var examples = []example{
 		`"C*"`, `"*"`, "A K", "stay on K@A"},
 	{check.NoRoute, "a bare star, for a name that a connection gives", qmgrs(`{ name = "A", connections = [{ name = "B" }?], queues = [{ `+store+`, destinations = ["*"], forward_to = "B" }] }`, plainB, plainC),
 		`, { name = "C", via = "B" }`, ``, "A K", "B has no connection for C"},
+	{check.NoRoute, "a fallback that names nothing", qmgrs(failingOver(`?`, ``), relayB, relayD, plainC), `"Dee"`, `"D"`, "A C", "never sends via Dee"},
+	{check.Unreachable, "a fallback that cannot be dialled", qmgrs(failingOver(`"D"`, ``), relayB, `{ name = "D"?, connections = [{ name = "C" }] }`, plainC),
+		`, role = "client"`, ``, "A D", "D is a client"},
+	{check.NoRoute, "a fallback with no way on", qmgrs(failingOver(`"D"`, ``), relayB, `{ name = "D", connections = [?] }`, plainC),
+		``, `{ name = "C" }`, "A C", "D has no connection for C"},
+	{check.Loop, "a fallback that leads back to the queue", qmgrs(
+		`{ name = "A", connections = [{ name = "B" }, { name = "Line", host = "C" }, { name = "C", via = ["Line", "B"] }], queues = [{ `+async+`, qmgr = "C" }] }`,
+		`{ name = "B", connections = [{ name = "A" }, { name = "Line", host = "C" }, { name = "C", via = [?] }] }`, plainC),
+		`"Line", "A"`, `"Line"`, "A C", "A > B > A"},
+	{check.IdleFallback, "a queue that lists the first via", qmgrs(failingOver(`"D"`, `{ `+store+`, destinations = [?] }`), relayB, relayD, plainC),
+		`"B"`, `"E"`, "A C", "only where it sends them"},
+	{check.FailoverReorders, "two ways that store apart", qmgrs(failingOver(`"D"`, ``), relayB, `{ name = "D", connections = [{ name = "C" }], queues = [?] }`, plainC),
+		`{ `+async+`, qmgr = "C" }`, ``, "A C", "overtaken"},
+	{check.MQeFailover, "a list in via", qmgrs(failingOver(`?`, ``), relayB, relayD, plainC), `"D"`, ``, "A C", "one via"},
 	{check.DefaultLoop, "two stars that forward to each other", qmgrs(`{ name = "A", `+toB+`, queues = [{ `+store+`, destinations = ["*"], forward_to = "B" }] }`,
 		`{ name = "B", `+toA+`, queues = [{ `+store+`, destinations = [?], forward_to = "A" }] }`), `"*"`, `"A"`, "A K", "A > B > A"},
 	{check.UnknownQueue, "a misspelt remote queue", qmgrs(`{ name = "A", `+toB+`, queues = [{ name = "Order", type = "remote", mode = "sync", qmgr = "B" }] }`,

@@ -46,7 +46,9 @@ func (u *usage) noteReferences(owner *defs.QMgr) {
 		}
 	}
 	for i := range owner.Connections {
-		refer(owner.Connections[i].Via)
+		for _, via := range owner.Connections[i].Vias() {
+			refer(via)
+		}
 		u.dialled[owner.Connections[i].Host] = true
 	}
 	for i := range owner.Queues {

@@ -12,18 +12,24 @@ import (
 
 func (c *checker) checkPulls(puller topologies.ID) {
 	for _, home := range c.qmgr(puller).Table().HomeServers() {
-		pull, subject := c.PullOf(puller, home), c.QueueSubject(puller, home)
-		for _, leg := range pull.Legs {
-			c.checkPullLeg(pull, leg, subject)
+		for _, pull := range c.PullsOf(puller, home) {
+			c.checkPull(pull)
 		}
-		switch {
-		case pull.Reason == defs.Loop && pull.Legs[len(pull.Legs)-1].Exit.Reason == defs.OK:
-			c.raise(Loop, subject, "").say("%s.", c.PullProblem(pull)).fix("Make one of the relays' connections for %s lead to it.", home.QMgr)
-		case pull.Reason == defs.OK && c.checkServer(pull, subject) && home.Poll == 0 && home.Listener == nil:
-			c.raise(PullsOnce, subject, "").
-				say("With poll = 0, a message that comes to %s waits until %s next starts.", c.Name(pull.Server()), c.Name(puller)).
-				fix(`Give it an interval, such as poll = "1m".`)
-		}
+	}
+}
+
+func (c *checker) checkPull(pull *analysis.Pull) {
+	home, subject := pull.Home, c.QueueSubject(pull.Puller(), pull.Home)
+	for _, leg := range pull.Legs {
+		c.checkPullLeg(pull, leg, subject)
+	}
+	switch {
+	case pull.Reason == defs.Loop && pull.Legs[len(pull.Legs)-1].Exit.Reason == defs.OK:
+		c.raise(Loop, subject, "").say("%s.", c.PullProblem(pull)).fix("Make one of the relays' connections for %s lead to it.", home.QMgr)
+	case pull.Reason == defs.OK && c.checkServer(pull, subject) && home.Poll == 0 && home.Listener == nil:
+		c.raise(PullsOnce, subject, "").
+			say("With poll = 0, a message that comes to %s waits until %s next starts, or is triggered.", c.Name(pull.Server()), c.Name(pull.Puller())).
+			fix(`Give it an interval, such as poll = "1m".`)
 	}
 }
 

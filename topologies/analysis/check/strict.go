@@ -18,6 +18,10 @@ func (c *checker) checkMQe(id topologies.ID) {
 	for i := range qmgr.Defs.Connections {
 		connection := &qmgr.Defs.Connections[i]
 		c.checkNames(c.ConnectionSubject(id, connection), connection.Name, connection.Aliases)
+		if len(connection.Fallbacks) > 0 {
+			c.raiseForAll(MQeFailover, c.ConnectionSubject(id, connection), "").
+				say("MQe takes one via, and does not fail over.").fix("Keep %s, and change the route with an admin message when it fails.", connection.Via)
+		}
 	}
 	for i := range qmgr.Defs.Queues {
 		queue := &qmgr.Defs.Queues[i]

@@ -1,0 +1,101 @@
+package admin
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/engine/route"
+)
+
+// FindQueue finds the queue that a command's keys name. Its qmgr and type need be given only to
+// tell it from others of that name.
+func (s *State) FindQueue(keys Keys) (*defs.Queue, error) {
+	var given route.QueueKey
+	if keys.into(&given) != nil {
+		return nil, errUnreadable
+	}
+	var found *defs.Queue
+	for i := range s.Defs.Queues {
+		q := &s.Defs.Queues[i]
+		if q.Name != given.Name || keys.Has("QMgr") && q.QMgr != given.QMgr || keys.Has("Type") && q.Type != given.Type {
+			continue
+		}
+		if found != nil {
+			return nil, fmt.Errorf("several queues are named %s; give its type and qmgr", given.Name)
+		}
+		found = q
+	}
+	switch {
+	case found != nil:
+		return found, nil
+	case s.isBuiltIn(given):
+		return &defs.Queue{Name: given.Name, Storage: s.Defs.Storage}, nil
+	}
+	return nil, errMissing(Queue, addressOf(given))
+}
+
+func addressOf(key route.QueueKey) defs.Address { return defs.Address{Queue: key.Name, QMgr: key.QMgr} }
+
+func (s *State) isBuiltIn(key route.QueueKey) bool {
+	return s.Defs.IBM == nil && key.Type == defs.Local && key.QMgr == "" && slices.Contains(defs.BuiltInQueues, key.Name)
+}
+
+func (s *State) applyToQueue(c *Command) (Effect, error) {
+	if c.Action == Create {
+		return s.createQueue(c.Keys)
+	}
+	old, err := s.FindQueue(c.Keys)
+	if err == nil && c.Action != Update {
+		err = fit(*old, c.Keys)
+	}
+	if err != nil {
+		return Effect{}, err
+	}
+	effect := Effect{Queue: old}
+	switch c.Action {
+	case Inquire:
+		if effect.Facts = (Facts{}).add(*old, "Type", "Storage"); old.Type == defs.Remote {
+			effect.Facts["mode"] = old.Mode.String()
+		}
+	case Delete:
+		if effect.Changes = []*Change{s.change(queueObject(old))}; s.isBuiltIn(route.KeyOf(old)) {
+			err = fmt.Errorf("%s is built in", old.Name)
+		}
+	case Update:
+		var change *Change
+		change, err = s.updateQueue(old, c.Keys)
+		effect.Changes = []*Change{change}
+	}
+	return effect, err
+}
+
+func (s *State) createQueue(keys Keys) (Effect, error) {
+	q, err := over(defs.Queue{Storage: s.Defs.Storage}, keys)
+	if err != nil {
+		return Effect{}, err
+	}
+	rival := func(other defs.Queue) bool {
+		return other.Name == q.Name && other.QMgr == q.QMgr && (other.Type == defs.HomeServer) == (q.Type == defs.HomeServer)
+	}
+	if slices.ContainsFunc(s.Defs.Queues, rival) || s.isBuiltIn(route.QueueKey{Name: q.Name, QMgr: q.QMgr}) {
+		return Effect{}, errExists(Queue, addressOf(route.KeyOf(&q)))
+	}
+	change := s.change(queueObject(&q))
+	change.Queue = &q
+	return changing(change), s.checkQueue(&q)
+}
+
+func (s *State) updateQueue(old *defs.Queue, keys Keys) (*Change, error) {
+	q, err := over(*old, keys)
+	switch {
+	case err != nil:
+		return nil, err
+	case q.Storage != old.Storage:
+		return nil, errors.New("a queue's storage cannot be changed; delete it, and create it anew")
+	}
+	change := s.change(queueObject(old))
+	change.Queue = &q
+	return change, s.checkQueue(&q)
+}
