@@ -26,6 +26,8 @@ type Options struct {
 	// Jobs is how many runs go side by side; by default, one for each core. It has no effect on the
 	// result. With applications attached, runs go one at a time, so that those need no locks.
 	Jobs int
+	// Progress, if set, is told how many runs are done, by one goroutine at a time.
+	Progress func(done, all int)
 }
 
 // Result is the verdict on runs that were played to their end.
@@ -47,7 +49,7 @@ func Run(options Options, all ...*Scenario) (*Result, error) {
 	if options.Seeds < 0 || options.Jobs < 0 || options.Seeds > MaxRuns/len(all) {
 		return nil, fmt.Errorf("neither Seeds nor Jobs may be negative, and the limit is %d runs", MaxRuns)
 	}
-	how := scenarios.Options{Seeds: options.Seeds, Jobs: options.Jobs}
+	how := scenarios.Options{Seeds: options.Seeds, Jobs: options.Jobs, Progress: options.Progress}
 	if options.Seed != nil {
 		how.Seed = new(random.Seed(*options.Seed))
 	}

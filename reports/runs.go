@@ -129,7 +129,7 @@ func (p part) blocks(good, bad []*result.Run, overSeeds []result.Failure) (block
 		blocks = append(blocks, b)
 	}
 	if len(bad) > 0 && len(p.runs) > 1 {
-		blocks = append(blocks, block{seeds: p.share(bad) + ": " + seedList(bad)})
+		blocks = append(blocks, block{seeds: p.share(bad) + ": " + seedList(seedsOf(bad))})
 	}
 	return blocks
 }
@@ -167,23 +167,31 @@ func (p part) share(some []*result.Run) string {
 }
 
 // seedList writes seeds that follow each other as a range.
-func seedList(runs []*result.Run) string {
+func seedList[Seed ~uint64](seeds []Seed) string {
 	var items []string
-	for len(runs) > 0 && len(items) < failedSeedsShown {
+	for len(seeds) > 0 && len(items) < failedSeedsShown {
 		length := 1
-		for length < len(runs) && runs[length].Seed == runs[0].Seed+uint64(length) {
+		for length < len(seeds) && seeds[length] == seeds[0]+Seed(length) {
 			length++
 		}
-		item := fmt.Sprint(runs[0].Seed)
+		item := fmt.Sprint(seeds[0])
 		if length > 1 {
-			item += fmt.Sprintf("..%d", runs[length-1].Seed)
+			item += fmt.Sprintf("..%d", seeds[length-1])
 		}
-		items, runs = append(items, item), runs[length:]
+		items, seeds = append(items, item), seeds[length:]
 	}
-	if len(runs) > 0 {
-		items = append(items, "and "+units.FormatCount(int64(len(runs)))+" more")
+	if len(seeds) > 0 {
+		items = append(items, "and "+units.FormatCount(int64(len(seeds)))+" more")
 	}
 	return list(items)
+}
+
+func seedsOf(runs []*result.Run) []uint64 {
+	seeds := make([]uint64, len(runs))
+	for i, run := range runs {
+		seeds[i] = run.Seed
+	}
+	return seeds
 }
 
 // Pace says how fast the runs went by the wall clock, which no result may depend on.

@@ -146,6 +146,6 @@ func placeText(p story.Place, crossed bool) string {
 
 // Explaining is the command that tells a message's story.
 func Explaining(file string, seed uint64, sets []string, message trace.Name) string {
-	command := strings.Replace(replay(file, []result.Run{{Seed: seed}}, sets), "mqesim run", "mqesim explain", 1)
+	command := strings.Replace(Running(file, seed, sets), "mqesim run", "mqesim explain", 1)
 	return command + " --message " + shellWord(string(message))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mqesim/mqesim"
+	"github.com/mqesim/mqesim/internal/shard"
 	"github.com/mqesim/mqesim/internal/source"
 	"github.com/mqesim/mqesim/reports"
 	"github.com/mqesim/mqesim/scenarios/spec"
@@ -78,7 +79,7 @@ func (f *checkFlags) lint(path string) error {
 		return err
 	}
 	report := found.Report()
-	report.Version, report.FailOn = version(), f.failOn
+	report.Version, report.FailOn = shard.Version(), f.failOn
 	result := report.Result
 	result.Subtract(baseline)
 	f.json.write = func(to io.Writer) error { return reports.JSON(to, result) }

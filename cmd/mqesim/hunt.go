@@ -12,9 +12,11 @@ import (
 
 	"github.com/mqesim/mqesim/cmd/mqesim/internal/files"
 	"github.com/mqesim/mqesim/internal/random"
+	"github.com/mqesim/mqesim/internal/shard"
 	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/reports"
 	"github.com/mqesim/mqesim/scenarios/hunt"
+	"github.com/mqesim/mqesim/scenarios/spec"
 )
 
 type huntFlags struct {
@@ -23,6 +25,8 @@ type huntFlags struct {
 	sets    []string
 	out     string
 	budget  time.Duration
+	// read is the identity of the files, for a shard.
+	read shard.Identity
 }
 
 func newHuntCommand() *cobra.Command {
@@ -34,14 +38,15 @@ func newHuntCommand() *cobra.Command {
 aimed at delicate moments. A failure is shrunk, and written as a scenario that fails by
 itself. For a bare topology it makes up flows over the sound routes.
 
-Exit status: 0 if nothing was found, 1 if something was, 2 for bad input or usage.`,
+Exit status: 0 if nothing was found, or a shard wrote its part; 1 if something was found;
+2 for bad input or usage.`,
 		Example: `  mqesim hunt network.toml --out flaw.toml
   mqesim hunt outage.toml --out flaw.toml --seeds 100000 --budget 10m
   mqesim hunt outage.toml --out flaw.toml --with wipe,restore
   mqesim hunt network.toml --out flaw.toml --exhaustive`,
 		Args: withUsage(cobra.MatchAll(needs("a scenario or a topology"), cobra.MaximumNArgs(1))),
 		RunE: func(command *cobra.Command, paths []string) error {
-			if flags.out == "" {
+			if flags.out == "" && flags.options.Shard.Whole() {
 				return usageError(command, errors.New("hunt needs --out FILE, for the scenario that it may find"))
 			}
 			return flags.run(paths[0], command.Flags().Changed("seed"))
@@ -64,6 +69,7 @@ func (f *huntFlags) add(command *cobra.Command) {
 	})
 	command.MarkFlagsMutuallyExclusive("exhaustive", "seeds")
 	command.MarkFlagsMutuallyExclusive("exhaustive", "with")
+	addShardFlag(command, &f.options.Shard)
 	addJobsFlag(command, &f.options.Jobs)
 	addSetFlag(command, &f.sets)
 	f.addFlag(command)
@@ -89,44 +95,86 @@ func (f *huntFlags) run(path string, seedGiven bool) error {
 	if bar.end(); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	text := reports.Hunt{Result: result, Name: quarry.Name}
-	if result.Found {
-		if err := f.write(quarry, &text); err != nil {
-			return err
-		}
-	}
-	if err := f.show(result, text.Write); err != nil {
+	if err := f.report(result.Part(quarry)); err != nil {
 		return err
 	}
-	if remark("Hunted for %s.", units.FormatDuration(time.Since(began))); result.Found {
+	if remark("Hunted for %s.", units.FormatDuration(time.Since(began))); result.Found && f.options.Shard.Whole() {
 		return errFailed
 	}
 	return nil
 }
 
-func (f *huntFlags) load(path string) (*hunt.Quarry, error) {
-	quarry, err := hunt.Load(&f.inputs, path, f.sets)
-	if err != nil {
+func (f *huntFlags) load(path string) (quarry *hunt.Quarry, err error) {
+	if quarry, err = hunt.Load(&f.inputs, path, f.sets); err != nil {
 		return nil, err
 	}
-	if f.out == standardOutput || filepath.Clean(f.out) == filepath.Clean(f.jsonPath) {
-		return nil, errors.New("--out needs a file of its own")
+	if !f.options.Shard.Whole() {
+		if f.read, err = spec.Identify(&f.inputs, path, f.sets); err != nil {
+			return nil, err
+		}
 	}
-	if err := f.inputs.CheckOutput(f.out); err != nil {
-		return nil, fmt.Errorf("--out %s: %w", f.out, err)
-	}
-	return quarry, f.check()
+	f.aimPart(quarry.Name, f.options.Shard)
+	return quarry, f.checkWithOut(f.out)
 }
 
-func (f *huntFlags) write(quarry *hunt.Quarry, text *reports.Hunt) error {
-	scenario := text.Finding.TOML(quarry.Network)
-	err := files.Replace(f.out, func(to io.Writer) error {
-		_, err := to.Write(scenario)
+func (f *huntFlags) report(part *hunt.Part) error {
+	o := f.options
+	if o.Shard.Whole() {
+		return f.showHunt(part, f.out)
+	}
+	summary := "nothing found in " + units.Counted(part.Result.Trials, "trial")
+	if part.Result.Found {
+		summary = part.Result.Finding.Flaw
+	}
+	if err := writeFinding(part, f.out); err != nil {
+		return err
+	}
+	identity := shard.Identify(shard.Hunt, f.read, o.Seed, o.Seeds, o.Exhaustive, o.Also)
+	return f.showPart(files.Part{Label: shard.Label{PartOf: shard.Hunt, Identity: identity, Shard: o.Shard}, Hunt: part}, part.Name, summary)
+}
+
+// checkWithOut is check for a command that may also write a hunt's scenario.
+func (o *output) checkWithOut(out string) error {
+	if out == "" {
+		return o.check()
+	}
+	if out == standardOutput || filepath.Clean(out) == filepath.Clean(o.jsonPath) {
+		return errors.New("--out needs a file of its own")
+	}
+	if err := o.inputs.CheckOutput(out); err != nil {
+		return fmt.Errorf("--out %s: %w", out, err)
+	}
+	return o.check()
+}
+
+func (o *output) showHunt(whole *hunt.Part, out string) (err error) {
+	text := reports.Hunt{Result: &whole.Result, Name: whole.Name}
+	if text.Found {
+		if err := writeFinding(whole, out); err != nil {
+			return err
+		}
+		if out == "" {
+			out = "flaw.toml"
+			defer remark("To have the scenario written, add --out %s.", out)
+		}
+		if text.Replay, err = hunt.Replay([]byte(whole.Scenario), out); err != nil {
+			return err
+		}
+	}
+	return o.show(text.Result, text.Write)
+}
+
+// writeFinding does nothing if there is no finding, or no file for it.
+func writeFinding(part *hunt.Part, out string) error {
+	if !part.Result.Found || out == "" {
+		return nil
+	}
+	err := files.Replace(out, func(to io.Writer) error {
+		_, err := io.WriteString(to, part.Scenario)
 		return err
 	})
 	if err != nil {
-		return fmt.Errorf("--out %s: %w", f.out, err)
+		return fmt.Errorf("--out %s: %w", out, err)
 	}
-	text.Replay, err = hunt.Replay(scenario, f.out)
-	return err
+	return nil
 }

@@ -6,11 +6,11 @@ package main
 import (
 	"errors"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mqesim/mqesim/internal/shard"
 	"github.com/mqesim/mqesim/internal/source"
 	"github.com/mqesim/mqesim/reports"
 )
@@ -52,7 +52,7 @@ and checks that every message arrives once, intact and in order.
 Exit status: 0 if all is well, 1 for a failure, 2 for bad input or usage.`,
 		Example: `  mqesim init      # write a small example here
   mqesim run .     # run it`,
-		Version:       version(),
+		Version:       shard.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -63,17 +63,12 @@ Exit status: 0 if all is well, 1 for a failure, 2 for bad input or usage.`,
 		newDiffCommand(),
 		newExplainCommand(),
 		newInitCommand(),
+		newMergeCommand(),
 		newRouteCommand(),
 		newRunCommand(),
+		newStudyCommand(),
 	)
 	return root
-}
-
-func version() string {
-	if info, known := debug.ReadBuildInfo(); known && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
 
 // usageError is for a mistake on the command line.

@@ -93,7 +93,7 @@ func (o *output) conclude(text func(*reports.Page), failure bool) (err error) {
 	for _, f := range o.formats {
 		if *f.path == standardOutput {
 			last = func() error { return f.write(os.Stdout) }
-		} else if *f.path != "" {
+		} else if f.asked() {
 			err = errors.Join(err, f.blame(files.Replace(*f.path, f.write)))
 		}
 	}
@@ -102,6 +102,8 @@ func (o *output) conclude(text func(*reports.Page), failure bool) (err error) {
 	}
 	return err
 }
+
+func (f *format) asked() bool { return *f.path != "" }
 
 func (f *format) blame(err error) error {
 	if err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -11,13 +12,16 @@ import (
 	"github.com/mqesim/mqesim/cmd/mqesim/internal/files"
 	"github.com/mqesim/mqesim/internal/random"
 	"github.com/mqesim/mqesim/reports"
+	"github.com/mqesim/mqesim/scenarios"
 )
 
 type runFlags struct {
 	output
-	junit   *format
-	options mqesim.Options
-	sets    []string
+	junit, csv, html, trace *format
+
+	options   mqesim.Options
+	sets      []string
+	recording *scenarios.Recording
 }
 
 func newRunCommand() *cobra.Command {
@@ -33,6 +37,7 @@ Exit status: 0 if all passed, 1 if any failed, 2 for bad input or usage.`,
 		Example: `  mqesim run outage.toml
   mqesim run scenarios --seeds 100
   mqesim run outage.toml --seed 7 --set link.radio.loss=10%
+  mqesim run outage.toml --html outage.html
   mqesim run outage.toml --json - | jq '.runs[0].flows[0].latency_ms'`,
 		Args: withUsage(needs("a scenario, or a folder of them")),
 		RunE: func(command *cobra.Command, paths []string) error {
@@ -48,6 +53,9 @@ Exit status: 0 if all passed, 1 if any failed, 2 for bad input or usage.`,
 	addSetFlag(command, &flags.sets)
 	flags.addFlag(command)
 	flags.junit = flags.addFormat(command, "junit", "the result as JUnit XML")
+	flags.csv = flags.addFormat(command, "csv", "a row for each scenario, seed and flow")
+	flags.html = flags.addFormat(command, "html", "a page with diagrams and charts")
+	flags.trace = flags.addFormat(command, "trace", "every event of every message, as JSON Lines,")
 	return command
 }
 
@@ -57,26 +65,41 @@ func (f *runFlags) run(paths []string) error {
 	if err != nil {
 		return err
 	}
+	text, err := f.play(suite)
+	if err != nil {
+		return err
+	}
+	elapsed := time.Since(began)
+	text.SetsOf = suite.SetsOf
+	f.json.write, f.junit.write, f.csv.write = text.WriteJSON, text.WriteJUnit, text.WriteCSV
+	f.addDetail(text)
+	if err := f.conclude(text.Write, false); err != nil {
+		return err
+	}
+	remark("%s", reports.Pace(text.Result, elapsed))
+	if !text.Result.Passed {
+		return errFailed
+	}
+	return nil
+}
+
+func (f *runFlags) play(suite files.Suite) (reports.Runs, error) {
+	if len(suite.Scenarios)*f.options.Seeds > 1 {
+		bar := newProgress("running")
+		defer bar.end()
+		f.options.Progress = bar.show
+	} else if f.html.asked() {
+		return f.recordOnly(suite)
+	}
 	adopted := make([]*mqesim.Scenario, len(suite.Scenarios))
 	for i, scenario := range suite.Scenarios {
 		adopted[i] = mqesim.Adopt(scenario)
 	}
 	result, err := mqesim.Run(f.options, adopted...)
 	if err != nil {
-		return err
+		return reports.Runs{}, err
 	}
-	elapsed := time.Since(began)
-	text := result.Report()
-	text.SetsOf = suite.SetsOf
-	f.json.write, f.junit.write = text.WriteJSON, text.WriteJUnit
-	if err := f.conclude(text.Write, false); err != nil {
-		return err
-	}
-	remark("%s", reports.Pace(text.Result, elapsed))
-	if !result.Passed {
-		return errFailed
-	}
-	return nil
+	return result.Report(), nil
 }
 
 func (f *runFlags) load(paths []string) (files.Suite, error) {
@@ -89,6 +112,8 @@ func (f *runFlags) load(paths []string) (files.Suite, error) {
 		return suite, err
 	case len(suite.Scenarios) > mqesim.MaxRuns/f.options.Seeds:
 		return suite, fmt.Errorf("%d scenarios with %d seeds each are past the limit of %d runs", len(suite.Scenarios), f.options.Seeds, mqesim.MaxRuns)
+	case f.trace.asked() && len(suite.Scenarios)*f.options.Seeds > 1:
+		return suite, errors.New("--trace is for one run: give one scenario, and pick its seed with --seed")
 	}
 	return suite, f.check()
 }

@@ -30,7 +30,7 @@ func (h *hunter) exhaust() {
 		}
 	}
 	plans := slices.Concat(calm, singles)
-	h.all = len(plans) + len(singles)
+	h.all = h.options.Shard.Dealt(len(plans)) + h.options.Shard.Dealt(len(singles))
 	if h.search(len(plans), func(number int, t *tally) *failure { return t.try(plans[number]) }); h.over() {
 		return
 	}

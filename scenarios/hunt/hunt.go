@@ -13,6 +13,7 @@ import (
 	"github.com/mqesim/mqesim/faults"
 	"github.com/mqesim/mqesim/internal/parallel"
 	"github.com/mqesim/mqesim/internal/random"
+	"github.com/mqesim/mqesim/internal/shard"
 	"github.com/mqesim/mqesim/scenarios"
 	"github.com/mqesim/mqesim/scenarios/result"
 	"github.com/mqesim/mqesim/scenarios/spec"
@@ -34,6 +35,8 @@ type Options struct {
 	Also []faults.Kind
 	// Jobs is how many trials go side by side; 0 is one for each core. It has no effect on the result.
 	Jobs int
+	// Shard is the share of the trials to make.
+	Shard shard.Shard
 	// Progress, if set, is told how much of the work is done, and ends the hunt early by returning false.
 	Progress func(done, all int) (goOn bool)
 }
@@ -60,6 +63,9 @@ type Result struct {
 	Finding  *Finding `json:"finding"`
 	// MQSC says what the trials leave out of IBM MQ's scripts, if there were any.
 	MQSC *mqsc.Account `json:"mqsc,omitempty"`
+
+	place int
+	trips map[trip]route
 }
 
 // FaultCount is how often one kind of fault began, and what it hit.
@@ -103,6 +109,8 @@ type hunter struct {
 	cut      bool
 	failure  *failure
 	failedAt int
+	// searched counts the pieces of work of earlier searches, in all shards.
+	searched int
 }
 
 // failure is a trial that did not pass.
@@ -114,15 +122,18 @@ type failure struct {
 
 // search does numbered pieces of work until one fails, and keeps the failure with the lowest number.
 func (h *hunter) search(count int, work func(number int, t *tally) *failure) {
-	h.all = max(h.all, h.done+count)
-	parallel.Do(count, h.options.Jobs, func(number int) bool {
+	share := h.options.Shard
+	h.all = max(h.all, h.done+share.Dealt(count))
+	defer func() { h.searched += count }()
+	parallel.Do(share.Dealt(count), h.options.Jobs, func(place int) bool {
 		var t tally
+		number := share.Piece(place)
 		failed := work(number, &t)
 		h.mutex.Lock()
 		defer h.mutex.Unlock()
 		h.tally.add(&t)
-		if failed != nil && (h.failure == nil || number < h.failedAt) {
-			h.failure, h.failedAt = failed, number
+		if failed != nil && (h.failure == nil || h.searched+number < h.failedAt) {
+			h.failure, h.failedAt = failed, h.searched+number
 		}
 		if h.done++; h.options.Progress != nil && !h.options.Progress(h.done, h.all) {
 			h.cut = true
@@ -149,7 +160,7 @@ func (h *hunter) account() *mqsc.Account {
 func (h *hunter) result() (*Result, error) {
 	r := &Result{
 		Format: result.Format, Complete: h.failure != nil || h.done == h.all, Exhaustive: h.options.Exhaustive,
-		Routes: h.routes, Faults: []FaultCount{}, SetAside: h.setAside, MQSC: h.account(),
+		Routes: h.routes, Faults: []FaultCount{}, SetAside: h.setAside, MQSC: h.account(), place: h.failedAt, trips: h.atlas.known,
 	}
 	if h.failure != nil {
 		if h.failure.err != nil {

@@ -74,14 +74,11 @@ func (f flowCase) judgeLimit(limit spec.Limit) {
 		return
 	}
 	place := slices.Index(result.TimeChecks, limit.Check)
-	times := [...]*result.Times{f.account.Latency, f.account.Handled}[place/4]
-	var value figure
-	if times != nil {
-		value = timeFigure(&[]result.Milliseconds{times.Mean, times.P50, times.P99, times.Max}[place%4])
-	}
+	took := f.account.Time(limit.Check)
+	value := timeFigure(took)
 	if value.fails(limit.Bound) {
 		notes := []string{expectedAt(limit.At)}
-		if times == nil {
+		if took == nil {
 			notes = append(notes, [...]string{"No message was delivered.", "No consumer finished with a message."}[place/4])
 		}
 		f.failed(limit.Check, value.against(fmt.Sprintf("flow %q", f.def.Name), limit.Bound), notes...)

@@ -1,0 +1,79 @@
+package files
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/mqesim/mqesim/internal/shard"
+	"github.com/mqesim/mqesim/internal/source"
+	"github.com/mqesim/mqesim/scenarios/hunt"
+	"github.com/mqesim/mqesim/scenarios/study"
+)
+
+// Part is the file that a shard writes.
+type Part struct {
+	shard.Label
+	Study *study.Part `json:"study,omitempty"`
+	Hunt  *hunt.Part  `json:"hunt,omitempty"`
+}
+
+// Merged is the parts of a study, or else of a hunt, together.
+type Merged struct {
+	Study *study.Result
+	Hunt  *hunt.Part
+}
+
+// Merge reads parts, one at a time, and refuses any that do not make exactly one whole.
+func (in *Inputs) Merge(paths []string, keepSamples bool) (whole Merged, err error) {
+	var report source.Report
+	var gathering shard.Gathering
+	merger := study.Merger{Keep: keepSamples}
+	for _, path := range paths {
+		part, err := in.readPart(path)
+		if err == nil {
+			err = gathering.Add(part.Label, path)
+		}
+		switch {
+		case err != nil:
+		case part.PartOf == shard.Study && part.Study != nil:
+			err = merger.Add(part.Study)
+		case part.PartOf != shard.Hunt || part.Hunt == nil || part.Hunt.Result.Found != (part.Hunt.Result.Finding != nil):
+			err = errors.New("is labelled as a part, but does not hold one")
+		case whole.Hunt == nil:
+			whole.Hunt = part.Hunt
+		default:
+			whole.Hunt = hunt.Merge(whole.Hunt, part.Hunt)
+		}
+		if err != nil {
+			report.Add(source.Position{File: path}, "%v", err)
+		}
+	}
+	if err = report.Err(); err == nil {
+		err = gathering.Missing()
+	}
+	if err == nil && whole.Hunt == nil {
+		whole.Study, err = merger.Result()
+	}
+	return whole, err
+}
+
+func (in *Inputs) readPart(path string) (part Part, err error) {
+	file, err := in.Open(path)
+	if err != nil {
+		return part, source.Unreadable(err)
+	}
+	defer func() { _ = file.Close() }()
+	decoder := json.NewDecoder(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	if err := decoder.Decode(&part); err != nil {
+		return part, fmt.Errorf("is not a whole part: %w", source.Cause(err))
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return part, errors.New("has more after its part; give each part as a file of its own")
+	}
+	return part, nil
+}

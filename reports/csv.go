@@ -1,0 +1,100 @@
+package reports
+
+import (
+	"encoding/csv"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mqesim/mqesim/scenarios/result"
+	"github.com/mqesim/mqesim/scenarios/study"
+)
+
+// cellText keeps a user's text from being taken for a formula by a spreadsheet.
+func cellText(text string) string {
+	if trimmed := strings.TrimLeft(text, " \t\r\n"); trimmed != text || trimmed != "" && strings.ContainsRune("=+-@＝＋－＠", []rune(trimmed)[0]) {
+		return "'" + text
+	}
+	return text
+}
+
+func appendTitles(row []string, kind study.Kind, suffix string) []string {
+	for _, check := range kind.Checks() {
+		row = append(row, string(check)+only(study.IsTime(check), "_ms")+suffix)
+	}
+	return row
+}
+
+func appendFigures(row []string, r study.Reading) []string {
+	for i, check := range r.Kind.Checks() {
+		var text []byte
+		if figure := r.Figures[i]; !study.IsTime(check) {
+			text = strconv.AppendInt(nil, figure, 10)
+		} else if figure != study.Absent {
+			text, _ = result.Milliseconds(figure).MarshalJSON() // It never fails.
+		}
+		row = append(row, string(text))
+	}
+	return row
+}
+
+// WriteCSV has a row for each scenario, seed and flow.
+func (r Runs) WriteCSV(to io.Writer) error {
+	out := csv.NewWriter(to) // Its Error is the first that any Write met.
+	_ = out.Write(appendTitles([]string{"scenario", "seed", "passed", "flow"}, study.Flow, ""))
+	for i := range r.Result.Runs {
+		run := &r.Result.Runs[i]
+		for place := range run.Flows {
+			row := []string{cellText(run.Scenario), strconv.FormatUint(run.Seed, 10), strconv.FormatBool(run.Passed), cellText(run.Flows[place].Name)}
+			_ = out.Write(appendFigures(row, study.ReadFlow(&run.Flows[place])))
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+// WriteCSV has a row for each cell, seed and flow. After the flow's figures come those of its run.
+func (s Study) WriteCSV(to io.Writer) error {
+	out, titles := csv.NewWriter(to), []string{"cell"}
+	for _, factor := range s.Vary {
+		titles = append(titles, cellText(factor.Key))
+	}
+	titles = appendTitles(append(titles, "seed", "passed", "flow"), study.Flow, "")
+	subjects := slices.Concat(s.subjects(study.Queue), s.subjects(study.QMgr), s.subjects(study.Link))
+	for _, subject := range subjects {
+		titles = appendTitles(titles, subject.Kind, ":"+subject.Name)
+	}
+	_ = out.Write(titles)
+	for _, sample := range s.Samples {
+		cell := s.Outline.CellOf(sample.Run)
+		front := []string{strconv.Itoa(cell + 1)}
+		for _, value := range s.Outline.Values(cell) {
+			front = append(front, cellText(value))
+		}
+		front = append(front, strconv.FormatUint(uint64(s.Outline.SeedOf(sample.Run)), 10), strconv.FormatBool(len(sample.Failed) == 0))
+		back := figuresOf(sample, subjects)
+		for _, r := range sample.Readings {
+			if r.Kind == study.Flow {
+				_ = out.Write(slices.Concat(front, appendFigures([]string{cellText(r.Name)}, r), back))
+			}
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+func figuresOf(sample *study.Sample, subjects []study.Subject) (row []string) {
+	readings := make(map[study.Subject]study.Reading, len(sample.Readings))
+	for _, r := range sample.Readings {
+		readings[r.Subject] = r
+	}
+	for _, subject := range subjects {
+		r, used := readings[subject]
+		if !used {
+			r = study.Unused(subject)
+		}
+		row = appendFigures(row, r)
+	}
+	return row
+}

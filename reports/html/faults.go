@@ -1,0 +1,98 @@
+package html
+
+import (
+	"image/color"
+	"math"
+	"slices"
+	"time"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/mqesim/mqesim/faults"
+	"github.com/mqesim/mqesim/scenarios/trace"
+)
+
+const slots, mostLanes = 300, 12
+
+// shading is, for each slot of time, the share of a fault's targets that it was striking.
+type shading [slots]float64
+
+// lane is one fault over time.
+type lane struct {
+	title string
+	shading
+}
+
+// lanesOf is in the order in which the faults first struck.
+func lanesOf(strikes []faults.Strike, end time.Duration) (lanes []*lane) {
+	byFault := map[*faults.Fault]*lane{}
+	slotOf := func(t time.Duration) int { return int(min(float64(t)/float64(end)*slots, slots-1)) }
+	// A target counts once in a slot, however often it is struck there.
+	type target struct {
+		fault *faults.Fault
+		place int
+	}
+	shadedUpTo := map[target]int{}
+	for _, s := range strikes {
+		l, key := byFault[s.Fault], target{s.Fault, s.Target}
+		if l == nil {
+			l = &lane{title: trace.FaultOf(s.Fault).Title()}
+			byFault[s.Fault], lanes = l, append(lanes, l)
+		}
+		for slot := max(slotOf(s.At), shadedUpTo[key]); slot <= slotOf(trace.EndOf(s)); slot++ {
+			l.shading[slot] += 1 / float64(len(s.Fault.QMgrs)+len(s.Fault.Pairs))
+			shadedUpTo[key] = slot + 1
+		}
+	}
+	return lanes
+}
+
+func darkest(lanes []*lane) (all shading) {
+	for _, l := range lanes {
+		for slot, share := range l.shading {
+			all[slot] = max(all[slot], share)
+		}
+	}
+	return all
+}
+
+// paint fills a band with one box for each stretch of like slots, in a few tones from faintest to darkest.
+func (s *shading) paint(c draw.Canvas, bottom, top vg.Length, faintest, darkest float64) {
+	const tones = 5
+	tone := func(slot int) float64 { return math.Ceil(s[slot]*tones - 1e-6) }
+	edge := func(slot int) vg.Length { return c.X(float64(slot) / slots) }
+	for first, end := 0, 0; first < slots; first = end {
+		for end < slots && tone(end) == tone(first) {
+			end++
+		}
+		if tone(first) > 0 {
+			opacity := faintest + (darkest-faintest)*(tone(first)-1)/(tones-1)
+			box(c, color.Gray{uint8(255 * (1 - opacity))}, edge(first), edge(end), bottom, top)
+		}
+	}
+}
+
+func faultChart(lanes []*lane, end time.Duration) *chart {
+	shown := slices.Clone(lanes[:min(len(lanes), mostLanes)])
+	c := &chart{ID: "faults-in-time", Title: "Faults", Note: "The darker the band, the more of a fault's targets it was striking. The charts below are shaded likewise."}
+	if len(shown) < len(lanes) {
+		shown[mostLanes-1] = &lane{"all the others", darkest(lanes[mostLanes-1:])}
+	}
+	c.draw(vg.Length(24*len(shown)+34), func(width vg.Length) *plot.Plot {
+		p := newPlot(timeAxis(end, width), axis{high: float64(len(shown))})
+		p.HideY()
+		p.Add(painter(func(c draw.Canvas, _, y func(float64) vg.Length) {
+			style := p.X.Tick.Label
+			style.XAlign, style.YAlign = draw.XLeft, draw.YBottom
+			for place, l := range shown {
+				bottom := y(float64(len(shown)-1-place)) + 3
+				l.paint(c, bottom, bottom+8, 0.22, 0.8)
+				c.FillText(style, vg.Point{X: c.Min.X, Y: bottom + 9}, shorten(l.title, int(width/6)))
+			}
+		}))
+		return p
+	})
+	return c
+}

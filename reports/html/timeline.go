@@ -1,0 +1,156 @@
+package html
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/mqesim/mqesim/internal/units"
+	"github.com/mqesim/mqesim/reports"
+	"github.com/mqesim/mqesim/scenarios/history"
+	"github.com/mqesim/mqesim/scenarios/result"
+)
+
+const chartHeight = 170
+
+// timeline draws the charts that share a run's time axis.
+type timeline struct {
+	*history.History
+	end   time.Duration
+	shade shading
+}
+
+// timeCharts leaves out the long, flat wait at the end of a run that stalled.
+func timeCharts(h *history.History) (charts []*chart, end time.Duration) {
+	t := timeline{History: h, end: h.Span}
+	if len(h.Strikes) > 0 {
+		t.end = max(t.end, h.Strikes[len(h.Strikes)-1].At)
+	}
+	if t.end = max(t.end+t.end/10, time.Millisecond); t.end > h.End/2 {
+		t.end = max(h.End, time.Millisecond)
+	}
+	if lanes := lanesOf(h.Strikes, t.end); len(lanes) > 0 {
+		t.shade, charts = darkest(lanes), append(charts, faultChart(lanes, t.end))
+	}
+	charts = append(charts,
+		t.levels(&chart{ID: "depth", Title: "Queue depth"}, h.Depths, "messages", reports.InCounts, "queue"),
+		t.levels(&chart{ID: "disk", Title: "Disk use"}, h.Disks, "journal size", reports.InBytes, "disk"), t.rates())
+	return slices.DeleteFunc(charts, func(c *chart) bool { return c == nil }), t.end
+}
+
+// greatest is as many series as there are pens, of those that are not empty.
+func (t *timeline) greatest(c *chart, all []*history.Series, noun string) []*history.Series {
+	size := func(s *history.Series) int64 { return s.Peak + s.Total }
+	used := slices.DeleteFunc(slices.Clone(all), func(s *history.Series) bool { return size(s) == 0 })
+	slices.SortStableFunc(used, func(a, b *history.Series) int { return cmp.Compare(size(b), size(a)) })
+	if len(used) > len(pens) {
+		c.Note = fmt.Sprintf("The %d greatest of %s are shown. ", len(pens), units.Counted(int64(len(used)), noun))
+		used = used[:len(pens)]
+	}
+	for i := range used {
+		used[i] = used[i].Until(t.end)
+	}
+	return used
+}
+
+func (t *timeline) levels(c *chart, all []*history.Series, label string, unit reports.Unit, noun string) *chart {
+	var lines []plotter.XYs
+	for place, s := range t.greatest(c, all, noun) {
+		c.Legend = append(c.Legend, keyOf(place, s.Name, "peak "+unit.Format(float64(s.Peak))))
+		lines = append(lines, t.points(s, func(value int64, _ time.Duration) float64 { return float64(value) }))
+	}
+	return t.draw(c, lines, func(high float64) axis { return valueAxis(label, unit, high, 1) })
+}
+
+func (t *timeline) rates() *chart {
+	// A rate is taken over enough messages not to flicker, and over few enough to show its course.
+	const mostSteps, fewestSteps, messagesInStep = 150, 25, 20
+	c, all := &chart{ID: "rate", Title: "Messages on each channel"}, make([]*history.Series, len(t.Channels))
+	for i, channel := range t.Channels {
+		all[i] = &channel.Series
+	}
+	var lines []plotter.XYs
+	shown := t.greatest(c, all, "channel")
+	for place, s := range shown {
+		for len(s.Buckets) > int(min(max(shown[0].Total/messagesInStep, 2*fewestSteps), mostSteps)) {
+			s.Coarsen()
+		}
+		c.Legend = append(c.Legend, keyOf(place, s.Name, units.Counted(s.Total, "message")))
+		lines = append(lines, t.points(s, func(value int64, width time.Duration) float64 { return float64(value) / width.Seconds() }))
+	}
+	if len(shown) > 0 {
+		c.Note += "Each point is the mean over " + duration(shown[0].Width()) + "."
+	}
+	return t.draw(c, lines, func(high float64) axis { return valueAxis("messages a second", reports.InCounts, high, 0) })
+}
+
+// points has one for each bucket, except along a flat stretch.
+func (t *timeline) points(s *history.Series, value func(int64, time.Duration) float64) (points plotter.XYs) {
+	last := len(s.Buckets) - 1
+	for i, bucket := range s.Buckets {
+		if i == 0 || i == last || bucket != s.Buckets[i-1] || bucket != s.Buckets[i+1] {
+			at := min(time.Duration(i)*s.Width()+s.Width()/2, t.end)
+			points = append(points, plotter.XY{X: milliseconds(at), Y: value(bucket, s.Width())})
+		}
+	}
+	return points
+}
+
+// draw gives nil if there are no lines.
+func (t *timeline) draw(c *chart, lines []plotter.XYs, upright func(high float64) axis) *chart {
+	if len(lines) == 0 {
+		return nil
+	}
+	_, _, _, high := plotter.XYRange(slices.Concat(lines...))
+	c.draw(chartHeight, func(width vg.Length) *plot.Plot {
+		p := newPlot(timeAxis(t.end, width), upright(high))
+		p.Add(painter(func(c draw.Canvas, _, _ func(float64) vg.Length) { t.shade.paint(c, c.Min.Y, c.Max.Y, 0.025, 0.15) }))
+		addGrid(p)
+		for place, line := range slices.Backward(lines) {
+			addLine(p, place, line)
+		}
+		return p
+	})
+	return c
+}
+
+// latencyChart gives nil if nothing was delivered.
+func latencyChart(h *history.History, flows []result.Flow) *chart {
+	flows = slices.DeleteFunc(slices.Clone(flows), func(f result.Flow) bool { return h.Latencies[f.Name] == nil })
+	c := &chart{ID: "latency", Title: "Latency", Note: "How many of the delivered messages arrived within each time."}
+	if len(flows) == 0 {
+		return nil
+	} else if len(flows) > len(pens) {
+		slices.SortStableFunc(flows, func(a, b result.Flow) int { return cmp.Compare(b.Latency.P99, a.Latency.P99) })
+		c.Note += fmt.Sprintf(" The %d slowest of %d flows are shown.", len(pens), len(flows))
+		flows = flows[:len(pens)]
+	}
+	lines := make([]plotter.XYs, len(flows))
+	least, most := units.MaxDuration, time.Duration(0)
+	for place, flow := range flows {
+		histogram, share := h.Latencies[flow.Name], 0.0
+		for within, count := range histogram.Cumulative() {
+			within = min(within, time.Duration(flow.Latency.Max))
+			least, most = min(least, within), max(most, within)
+			lines[place] = append(lines[place], plotter.XY{X: logTime(within), Y: share})
+			share = 100 * float64(count) / float64(histogram.Count)
+			lines[place] = append(lines[place], plotter.XY{X: logTime(within), Y: share})
+		}
+		c.Legend = append(c.Legend, keyOf(place, flow.Name, "p50 "+duration(flow.Latency.P50)+", p99 "+duration(flow.Latency.P99)))
+	}
+	c.draw(chartHeight, func(width vg.Length) *plot.Plot {
+		p := newPlot(logAxis("latency, on a logarithmic scale", least, most, width), percentAxis("delivered within it", 100))
+		addGrid(p)
+		for place, line := range slices.Backward(lines) {
+			addLine(p, place, line)
+		}
+		return p
+	})
+	return c
+}
