@@ -16,6 +16,7 @@ type axis struct {
 	label     string
 	low, high float64
 	ticks     []plot.Tick
+	scale     plot.Normalizer // nil for an even one
 }
 
 // clockSteps are the round lengths of time that are not round numbers of seconds.
@@ -99,6 +100,21 @@ func percentAxis(label string, high float64) axis {
 	a := evenAxis(label, reports.InCounts, high*1.03, 0, 6)
 	for i := range a.ticks {
 		a.ticks[i].Label += "%"
+	}
+	return a
+}
+
+// compressed is a scale that is even up to about its value and logarithmic above, so it has a place for 0.
+type compressed float64
+
+func (knee compressed) Normalize(_, high, value float64) float64 {
+	return math.Asinh(value/float64(knee)) / math.Asinh(high/float64(knee))
+}
+
+func compressedAxis(label string, knee, high float64) axis {
+	a := axis{label: label, high: high * 1.3, ticks: []plot.Tick{{Label: "0"}}, scale: compressed(knee)}
+	for value := math.Pow(10, math.Ceil(math.Log10(knee/2))); value <= a.high; value *= 10 {
+		a.ticks = append(a.ticks, plot.Tick{Value: value, Label: reports.InCounts.Format(value)})
 	}
 	return a
 }

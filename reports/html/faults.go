@@ -80,7 +80,7 @@ func faultChart(lanes []*lane, end time.Duration) *chart {
 	if len(shown) < len(lanes) {
 		shown[mostLanes-1] = &lane{"all the others", darkest(lanes[mostLanes-1:])}
 	}
-	c.draw(vg.Length(24*len(shown)+34), func(width vg.Length) *plot.Plot {
+	c.draw(vg.Length(27*len(shown)+34), func(width vg.Length) *plot.Plot {
 		p := newPlot(timeAxis(end, width), axis{high: float64(len(shown))})
 		p.HideY()
 		p.Add(painter(func(c draw.Canvas, _, y func(float64) vg.Length) {
@@ -88,6 +88,7 @@ func faultChart(lanes []*lane, end time.Duration) *chart {
 			style.XAlign, style.YAlign = draw.XLeft, draw.YBottom
 			for place, l := range shown {
 				bottom := y(float64(len(shown)-1-place)) + 3
+				c.StrokeLine2(draw.LineStyle{Color: color.Gray{0xC0}, Width: 0.5}, c.Min.X, bottom+4, c.Max.X, bottom+4)
 				l.paint(c, bottom, bottom+8, 0.22, 0.8)
 				c.FillText(style, vg.Point{X: c.Min.X, Y: bottom + 9}, shorten(l.title, int(width/6)))
 			}

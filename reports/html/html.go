@@ -8,6 +8,7 @@ import (
 	"embed"
 	"html/template"
 	"io"
+	"strings"
 	"sync"
 	"time"
 
@@ -19,7 +20,7 @@ import (
 var templateFiles embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{"count": units.FormatCount, "counted": units.Counted}
+	functions := template.FuncMap{"count": units.FormatCount, "counted": units.Counted, "split": strings.SplitAfter}
 	return template.Must(template.New("").Funcs(functions).ParseFS(templateFiles, "templates/*"))
 })
 

@@ -1,6 +1,7 @@
 package html
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -32,6 +33,7 @@ type runPage struct {
 	Replay, Caveats   string
 	Flows, Times      *table
 	Faults            *table
+	Depths, Disks     *table
 	Diagram           *diagram
 	Traffic, Routes   *table
 	Charts            []*chart
@@ -50,7 +52,7 @@ func (r Run) Write(to io.Writer) error {
 	}
 	r.addVerdict(p)
 	r.addFlows(p)
-	p.Faults = faultTable(run)
+	p.Faults, p.Depths, p.Disks = faultTable(run), depthTable(run), diskTable(run)
 	g := graphOf(r.Recording)
 	p.Diagram, p.Traffic = g.diagram(), g.traffic()
 	var end time.Duration
@@ -132,6 +134,36 @@ func faultTable(run *result.Run) *table {
 			title += ", which tested nothing"
 		}
 		t.add(false, title, units.FormatCount(f.Fired), units.FormatCount(f.Hits))
+	}
+	return t
+}
+
+// peaksShown is how many of the deepest queues and fullest disks are listed.
+const peaksShown = 6
+
+// greatestBy sorts a copy, and leaves out what is 0 or past the most that is wanted.
+func greatestBy[T any](all []T, most int, figure func(T) int64) []T {
+	used := slices.DeleteFunc(slices.Clone(all), func(item T) bool { return figure(item) == 0 })
+	slices.SortStableFunc(used, func(a, b T) int { return cmp.Compare(figure(b), figure(a)) })
+	return used[:min(len(used), most)]
+}
+
+func depthTable(run *result.Run) *table {
+	t := &table{ID: "queues", Titles: []string{"Deepest queues", "peak_depth", "final_depth", "drain_time"}, Names: 1}
+	for _, q := range greatestBy(run.Queues, peaksShown, func(q result.Queue) int64 { return q.PeakDepth }) {
+		drained := ""
+		if q.DrainTime != nil {
+			drained = duration(*q.DrainTime)
+		}
+		t.add(false, q.Queue, units.FormatCount(q.PeakDepth), units.FormatCount(q.FinalDepth), drained)
+	}
+	return t
+}
+
+func diskTable(run *result.Run) *table {
+	t := &table{ID: "qmgrs", Titles: []string{"Fullest disks", "peak_disk", "peak_channels"}, Names: 1}
+	for _, q := range greatestBy(run.QMgrs, peaksShown, func(q result.QMgr) int64 { return q.PeakDisk }) {
+		t.add(false, q.Name, units.Size(q.PeakDisk).String(), units.FormatCount(q.PeakChannels))
 	}
 	return t
 }

@@ -40,63 +40,76 @@ func timeCharts(h *history.History) (charts []*chart, end time.Duration) {
 	}
 	charts = append(charts,
 		t.levels(&chart{ID: "depth", Title: "Queue depth"}, h.Depths, "messages", reports.InCounts, "queue"),
-		t.levels(&chart{ID: "disk", Title: "Disk use"}, h.Disks, "journal size", reports.InBytes, "disk"), t.rates())
-	return slices.DeleteFunc(charts, func(c *chart) bool { return c == nil }), t.end
+		t.levels(&chart{ID: "disk", Title: "Disk use"}, h.Disks, "journal size", reports.InBytes, "disk"))
+	return slices.DeleteFunc(append(charts, t.rateCharts()...), func(c *chart) bool { return c == nil }), t.end
 }
 
-// greatest is as many series as there are pens, of those that are not empty.
-func (t *timeline) greatest(c *chart, all []*history.Series, noun string) []*history.Series {
-	size := func(s *history.Series) int64 { return s.Peak + s.Total }
-	used := slices.DeleteFunc(slices.Clone(all), func(s *history.Series) bool { return size(s) == 0 })
-	slices.SortStableFunc(used, func(a, b *history.Series) int { return cmp.Compare(size(b), size(a)) })
-	if len(used) > len(pens) {
-		c.Note = fmt.Sprintf("The %d greatest of %s are shown. ", len(pens), units.Counted(int64(len(used)), noun))
-		used = used[:len(pens)]
+// greatest is so many of the series that are not empty, and a note if there are more.
+func (t *timeline) greatest(all []*history.Series, most int, noun string) (shown []*history.Series, note string) {
+	shown = greatestBy(all, len(all), func(s *history.Series) int64 { return s.Peak + s.Total })
+	if len(shown) > most {
+		shown, note = shown[:most], fmt.Sprintf("The %d greatest of %s are shown. ", most, units.Counted(int64(len(shown)), noun))
 	}
-	for i := range used {
-		used[i] = used[i].Until(t.end)
+	for i := range shown {
+		shown[i] = shown[i].Until(t.end)
 	}
-	return used
+	return shown, note
 }
 
 func (t *timeline) levels(c *chart, all []*history.Series, label string, unit reports.Unit, noun string) *chart {
 	var lines []plotter.XYs
-	for place, s := range t.greatest(c, all, noun) {
+	var shown []*history.Series
+	shown, c.Note = t.greatest(all, len(pens), noun)
+	for place, s := range shown {
 		c.Legend = append(c.Legend, keyOf(place, s.Name, "peak "+unit.Format(float64(s.Peak))))
-		lines = append(lines, t.points(s, func(value int64, _ time.Duration) float64 { return float64(value) }))
+		lines = append(lines, t.points(s, 1))
 	}
 	return t.draw(c, lines, func(high float64) axis { return valueAxis(label, unit, high, 1) })
 }
 
-func (t *timeline) rates() *chart {
-	// A rate is taken over enough messages not to flicker, and over few enough to show its course.
-	const mostSteps, fewestSteps, messagesInStep = 150, 25, 20
-	c, all := &chart{ID: "rate", Title: "Messages on each channel"}, make([]*history.Series, len(t.Channels))
+func (t *timeline) rateCharts() (charts []*chart) {
+	const mostCharts = 4
+	all := make([]*history.Series, len(t.Channels))
 	for i, channel := range t.Channels {
 		all[i] = &channel.Series
 	}
+	shown, note := t.greatest(all, mostCharts*len(pens), "channel")
+	c := &chart{ID: "rate", Title: "Messages on each channel", Note: note}
+	for some := range slices.Chunk(shown, len(pens)) {
+		charts, c = append(charts, t.rates(c, some)), &chart{Title: "Messages on quieter channels"}
+	}
+	return charts
+}
+
+func (t *timeline) rates(c *chart, shown []*history.Series) *chart {
+	// A rate is taken over enough messages not to flicker, and over few enough to show its course.
+	const mostSteps, fewestSteps, messagesInStep = 150, 50, 20
 	var lines []plotter.XYs
-	shown := t.greatest(c, all, "channel")
 	for place, s := range shown {
-		for len(s.Buckets) > int(min(max(shown[0].Total/messagesInStep, 2*fewestSteps), mostSteps)) {
+		for len(s.Buckets) > int(min(max(shown[0].Total/messagesInStep, fewestSteps), mostSteps)) {
 			s.Coarsen()
 		}
 		c.Legend = append(c.Legend, keyOf(place, s.Name, units.Counted(s.Total, "message")))
-		lines = append(lines, t.points(s, func(value int64, width time.Duration) float64 { return float64(value) / width.Seconds() }))
+		lines = append(lines, t.points(s, 1/s.Width().Seconds()))
 	}
-	if len(shown) > 0 {
-		c.Note += "Each point is the mean over " + duration(shown[0].Width()) + "."
-	}
-	return t.draw(c, lines, func(high float64) axis { return valueAxis("messages a second", reports.InCounts, high, 0) })
+	c.Note += "Each point is the mean over " + duration(shown[0].Width()) + "."
+	usual := float64(shown[0].Total) / t.end.Seconds()
+	return t.draw(c, lines, func(high float64) axis {
+		// The burst in which a backlog drains would flatten all else.
+		if high > 8*usual {
+			return compressedAxis("messages a second (log scale)", usual/5, high)
+		}
+		return valueAxis("messages a second", reports.InCounts, high, 0)
+	})
 }
 
 // points has one for each bucket, except along a flat stretch.
-func (t *timeline) points(s *history.Series, value func(int64, time.Duration) float64) (points plotter.XYs) {
+func (t *timeline) points(s *history.Series, scale float64) (points plotter.XYs) {
 	last := len(s.Buckets) - 1
 	for i, bucket := range s.Buckets {
 		if i == 0 || i == last || bucket != s.Buckets[i-1] || bucket != s.Buckets[i+1] {
 			at := min(time.Duration(i)*s.Width()+s.Width()/2, t.end)
-			points = append(points, plotter.XY{X: milliseconds(at), Y: value(bucket, s.Width())})
+			points = append(points, plotter.XY{X: milliseconds(at), Y: float64(bucket) * scale})
 		}
 	}
 	return points
