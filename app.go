@@ -25,11 +25,7 @@ func (s *Scenario) Attach(name, qmgr string, main func(*App) error) error {
 	if main == nil {
 		return fmt.Errorf("%s: the application has no function", at)
 	}
-	text, err := Keys{"name": name, "qmgr": qmgr}.text(at)
-	if err != nil {
-		return err
-	}
-	program, err := s.spec.ReadProgram(text, at)
+	program, err := readKeys(Keys{"name": name, "qmgr": qmgr}, at, s.spec.ReadProgram)
 	if err != nil {
 		return err
 	}
@@ -56,8 +52,10 @@ type Message struct {
 var (
 	// ErrRefused says that it surely did not happen. The error's text has the reason.
 	ErrRefused = apps.ErrRefused
-	// ErrInDoubt says that the queue manager cannot tell whether a put happened.
+	// ErrInDoubt says that the queue manager cannot tell whether a put, or a call on another's queue, happened.
 	ErrInDoubt = apps.ErrInDoubt
+	// ErrNoMessage says that a Wait's time ran out.
+	ErrNoMessage = apps.ErrNoMessage
 )
 
 // QMgr is the name of the queue manager.
@@ -80,13 +78,32 @@ func (a *App) Recall(name string) string { return a.process.Recall(name) }
 // Until a Confirm has returned, putting it again does no harm, also after a restart.
 func (a *App) Put(address string, m Message) error { return a.process.Put(address, spec.Message(m)) }
 
-// Get waits for a message on a local queue, and locks it until Confirm or Undo. The lock outlives a restart.
+// Get waits for a message on a queue, and locks it until Confirm or Undo. The lock outlives a restart.
+//
+// The queue may be another queue manager's, such as "Jobs@Office", if the route to it stores
+// nothing. After ErrInDoubt, call Undo until it succeeds: a message may have been locked.
 func (a *App) Get(queue string) (Message, error) {
 	m, err := a.process.Get(queue)
 	return Message(m), err
 }
 
-// Browse returns copies of the messages that could be got from a local queue now.
+// Wait is Get for a limited time, or with 0 for a message that is there already.
+func (a *App) Wait(queue string, limit time.Duration) (Message, error) {
+	m, err := a.process.Wait(queue, limit)
+	return Message(m), err
+}
+
+// Listen returns a copy of the next message that has come, or come back, to a local queue since this
+// life first listened to it. It waits for one, and leaves it on the queue.
+func (a *App) Listen(queue string) (Message, error) {
+	m, err := a.process.Listen(queue)
+	return Message(m), err
+}
+
+// Trigger has the queue manager send all that schedules and rules hold back, and pull from its home servers.
+func (a *App) Trigger() { a.process.Trigger() }
+
+// Browse returns copies of the messages that could be got from a queue now.
 func (a *App) Browse(queue string) ([]Message, error) {
 	browsed, err := a.process.Browse(queue)
 	messages := make([]Message, len(browsed))
@@ -101,7 +118,8 @@ func (a *App) Browse(queue string) ([]Message, error) {
 func (a *App) Act(key string) { a.process.Act(key) }
 
 // Confirm makes final the puts with this key, and then the gets. If there are none it does nothing,
-// so it may be repeated after a restart. If a put fails, the gets stay locked.
+// so it may be repeated after a restart. If a put fails, the gets stay locked. If it fails for a get from
+// another queue manager, repeat it.
 func (a *App) Confirm(key string) error { return a.process.Confirm(key) }
 
 // Undo takes back the puts, and unlocks the gets, that this or an earlier life has not confirmed.

@@ -1,9 +1,12 @@
 package mqesim_test
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"log"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/mqesim/mqesim"
@@ -112,4 +115,101 @@ func ExampleApp_Put() {
 	flow := must(shop.Run()).Runs[0].Flows[1]
 	fmt.Println(flow.Name, flow.Delivered)
 	// Output: refunds 20
+}
+
+// nightShift works off the office's queue from the hub, and goes home after a minute with nothing to do.
+func nightShift(app *mqesim.App) error {
+	waiting, err := app.Browse("Sales@Office")
+	fmt.Println(len(waiting), "sales are waiting")
+	for err == nil {
+		var sale mqesim.Message
+		if sale, err = app.Wait("Sales@Office", time.Minute); err == nil {
+			app.Act(sale.Key)
+			err = app.Confirm(sale.Key)
+		}
+	}
+	if errors.Is(err, mqesim.ErrNoMessage) {
+		return nil
+	}
+	return err
+}
+
+const hubAndOffice = `
+qmgr = [
+  { name = "Hub", connections = [{ name = "Office" }], queues = [
+    { name = "Sales", type = "remote", qmgr = "Office", mode = "sync" },
+    { name = "Logs", type = "remote", qmgr = "Office", mode = "async" },
+  ] },
+  { name = "Office", connections = [{ name = "Hub" }], queues = [{ name = "Sales" }, { name = "Logs" }] },
+]
+flow = [{ from = "Office", to = "Sales", count = 3, every = 0 }, { from = "Hub", to = "Logs@Office", start = "1s", count = 4 }]
+`
+
+func ExampleApp_Wait() {
+	network := must(mqesim.Parse(hubAndOffice))
+	succeed(network.Attach("night-shift", "Hub", func(app *mqesim.App) error {
+		app.Sleep(time.Second)
+		return nightShift(app)
+	}))
+	run := must(network.Start(1))
+	fmt.Println(must(run.Finish()).Passed, must(run.Depth("Sales@Office")))
+	// Output:
+	// 3 sales are waiting
+	// true 0
+}
+
+func ExampleApp_Listen() {
+	network := must(mqesim.Parse(hubAndOffice, "flow.flow2.count=2"))
+	succeed(network.Attach("bell", "Office", func(app *mqesim.App) error {
+		for {
+			if _, err := app.Listen("Logs"); err != nil {
+				return err
+			}
+			fmt.Println("a log came at", app.Now().Round(time.Second))
+		}
+	}))
+	fmt.Println(must(network.Run()).Passed)
+	// Output:
+	// a log came at 1s
+	// a log came at 2s
+	// true
+}
+
+// offPeak sends nothing in the first ten minutes, unless it is urgent.
+type offPeak struct{ mqesim.DefaultRule }
+
+func (offPeak) Delay(s mqesim.Situation, _ mqesim.Message) time.Duration {
+	if s.Priority >= 8 {
+		return 0
+	}
+	return 10*time.Minute - s.Now
+}
+
+func ExampleScenario_SetQueueRule() {
+	network := must(mqesim.Parse(hubAndOffice))
+	succeed(network.SetQueueRule("Logs@Hub", offPeak{}))
+	logs := must(network.Run()).Runs[0].Flows[1]
+	fmt.Println(logs.Delivered, time.Duration(logs.Latency.Max).Round(time.Minute))
+	// Output: 4 10m0s
+}
+
+// keepQueues lets no other queue manager delete anything.
+type keepQueues struct{ mqesim.DefaultRule }
+
+func (keepQueues) AllowCommand(s mqesim.Situation, from, command string) bool {
+	return from == s.QMgr || !strings.HasPrefix(command, "delete")
+}
+
+func ExampleSimulation_Admin() {
+	network := must(mqesim.Parse(hubAndOffice))
+	succeed(network.SetQMgrRule("Office", keepQueues{}))
+	run := must(network.Start(1))
+	succeed(run.Admin(mqesim.Keys{"from": "Hub", "qmgr": "Office", "action": "create", "queue": mqesim.Keys{"name": "Refunds"}}))
+	succeed(run.Admin(mqesim.Keys{"from": "Hub", "qmgr": "Office", "action": "delete", "queue": "Refunds", "expect": "failed"}))
+	for _, deed := range must(run.Finish()).Runs[0].Admin {
+		fmt.Printf("%s: %s\n", deed.Command, cmp.Or(deed.Problem, string(deed.Outcome)))
+	}
+	// Output:
+	// create queue Refunds: done
+	// delete queue Refunds: the queue manager's rule does not allow it
 }

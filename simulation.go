@@ -42,17 +42,23 @@ func (s *Simulation) Advance(d time.Duration) error { return s.run.Advance(d) }
 // Inject strikes a fault that has the keys of a [[fault]] table, less every. It strikes at once,
 // unless it has the key at, which counts from now.
 func (s *Simulation) Inject(fault Keys) error {
-	at, keys := caller(), Keys{"at": 0}
+	keys := Keys{"at": 0}
 	maps.Copy(keys, fault)
-	text, err := keys.text(at)
-	if err != nil {
-		return err
-	}
-	read, err := s.scenario.spec.ReadFault(text, at)
+	read, err := readKeys(keys, caller(), s.scenario.spec.ReadFault)
 	if err != nil {
 		return err
 	}
 	return s.run.Inject(read)
+}
+
+// Admin sends the admin message that has the keys of an [[admin]] table. It is put at once, unless
+// it has the key at, which counts from now. Its outcome is in the result, and judged with the rest.
+func (s *Simulation) Admin(command Keys) error {
+	read, err := readKeys(command, caller(), s.scenario.spec.ReadAdmin)
+	if err != nil {
+		return err
+	}
+	return s.run.Send(read)
 }
 
 // Depth is how many messages lie on a queue, given as Name@Owner. If its queue manager is down,

@@ -22,6 +22,8 @@ type servant struct {
 	circuit channel.Circuit
 	// asked says that a request is yet to be answered.
 	asked bool
+	// unheard says that it has sent a message that is nowhere else, and has heard nothing since.
+	unheard, locks bool
 }
 
 // serveRequests takes an Open for requests, which the rules do not pass on.
@@ -62,6 +64,9 @@ func (s *servant) Receive(frame wire.Frame) error {
 	if len(request.Filter) > 0 {
 		selection.Filter = &message.Filter{ID: m.ID, Priority: m.Priority, MessageID: m.MessageID, CorrelationID: m.CorrelationID, Fields: m.Fields}
 	}
+	if s.heard(); request.Operation != wire.Cancel {
+		s.locks = request.Confirm
+	}
 	if request.Confirm {
 		selection.Confirm = confirm
 	}
@@ -89,7 +94,10 @@ func (s *servant) Answer(answer *Answer) {
 		return
 	}
 	if answer.Message != nil {
-		s.send(answer.Message)
+		if s.send(answer.Message); !s.locks {
+			s.unheard = true
+			s.queue.q.inTransit++
+		}
 	}
 	for i := range answer.Browsed {
 		s.send(&answer.Browsed[i])
@@ -106,6 +114,13 @@ func (s *servant) send(m *message.Message) {
 	}
 }
 
+func (s *servant) heard() {
+	if s.unheard {
+		s.unheard = false
+		s.queue.q.inTransit--
+	}
+}
+
 func (s *servant) cut() {
 	s.circuit.Close(wire.Close{})
 	s.Closed(wire.Close{})
@@ -114,6 +129,7 @@ func (s *servant) cut() {
 // Closed is for the channel.
 func (s *servant) Closed(wire.Close) {
 	s.circuit = channel.Circuit{}
+	s.heard()
 	s.queue.dismiss(s)
 	delete(s.queue.q.servants, s.id)
 }

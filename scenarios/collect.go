@@ -8,6 +8,7 @@ import (
 	"github.com/mqesim/mqesim/engine"
 	"github.com/mqesim/mqesim/engine/admin"
 	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/scenarios/apps"
 	"github.com/mqesim/mqesim/scenarios/ledger"
 	"github.com/mqesim/mqesim/scenarios/result"
 	"github.com/mqesim/mqesim/scenarios/verdict"
@@ -28,7 +29,7 @@ func (r *run) judge(ending result.Ending) *result.Run {
 		books[i] = &flow.Book
 	}
 	figures := r.figures(ending)
-	complaints := verdict.Admins(r.operators.Defs, figures.Admin)
+	complaints := append(verdict.Admins(r.operators.Defs, figures.Admin), apps.Unreached(r.fetchers)...)
 	for _, program := range r.programs {
 		books, complaints = append(books, &program.Book), append(complaints, program.Failures()...)
 	}

@@ -38,6 +38,7 @@ type run struct {
 	apps      apps.Run
 	flows     []*apps.Flow
 	programs  []*apps.Program
+	fetchers  []*apps.Fetcher
 	operators apps.Operators
 	// errandsLeft says where admin messages lie at the end, by their keys.
 	errandsLeft map[string]string
@@ -79,12 +80,12 @@ func Watch(scenario *spec.Scenario, seed random.Seed, see func(sim.Moment) (goOn
 func newRun(scenario *spec.Scenario, seed random.Seed, taps ...func(*run)) *run {
 	world := sim.New(scenario.Topology, seed)
 	world.Tuning = scenario.Tuning
-	for _, install := range scenario.Rules {
-		install(world)
-	}
 	r := &run{scenario: scenario, world: world, clock: world.Clock, walker: analysis.NewWalker(scenario.Topology)}
 	r.agenda = apps.Agenda{Clock: r.clock, Settle: scenario.Settle}
-	r.apps = apps.Run{World: world, Ledger: &r.ledger, Agenda: &r.agenda, LeadsTo: r.leadsTo}
+	r.apps = apps.Run{World: world, Ledger: &r.ledger, Agenda: &r.agenda, LeadsTo: r.leadsTo, Find: r.find}
+	for i := range scenario.Rules {
+		r.apps.Install(&scenario.Rules[i])
+	}
 	r.watches = make([]nodeWatch, len(world.Nodes))
 	for id := range r.watches {
 		r.watches[id] = nodeWatch{run: r, node: &world.Nodes[id]}
@@ -128,7 +129,15 @@ func (r *run) startConsumers() {
 	for i := range r.scenario.Consumers {
 		def := &r.scenario.Consumers[i]
 		for _, ref := range def.Queues {
-			r.apps.StartConsumer(def, ref, r.consume(ref), twins[twin{def.Name, ref}])
+			book, earlier := r.consume(ref), twins[twin{def.Name, ref}]
+			if len(def.On) == 0 || slices.Contains(def.On, ref.Owner) {
+				r.apps.StartConsumer(def, ref, book, earlier)
+			}
+			for _, on := range def.On {
+				if on != ref.Owner {
+					r.fetchers = append(r.fetchers, r.apps.StartFetchers(def, on, ref, book, earlier)...)
+				}
+			}
 			twins[twin{def.Name, ref}]++
 		}
 	}
@@ -152,6 +161,13 @@ func (r *run) leadsTo(source topologies.ID, address defs.Address, queue *ledger.
 	return slices.ContainsFunc(r.destinations, func(d analysis.Destination) bool {
 		return string(d.Queue) == queue.Name && string(r.world.Nodes[d.Owner].Name) == queue.Owner
 	})
+}
+
+func (r *run) find(source topologies.ID, address defs.Address) (spec.QueueRef, bool) {
+	if r.destinations = r.walker.Destinations(r.destinations[:0], source, address); len(r.destinations) == 0 {
+		return spec.QueueRef{}, false
+	}
+	return spec.QueueRef{Owner: r.destinations[0].Owner, Name: r.destinations[0].Queue}, true
 }
 
 type faultAgenda struct {

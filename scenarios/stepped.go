@@ -76,6 +76,15 @@ func (s *Stepped) Inject(fault faults.Fault) error {
 	return s.Advance(0)
 }
 
+// Send adds admin messages, whose times count from now.
+func (s *Stepped) Send(def spec.Admin) error {
+	if err := s.refusal(); err != nil {
+		return err
+	}
+	s.run.operators.Send(&def)
+	return s.Advance(0)
+}
+
 // Depth is how many messages lie on the queues with a name and an owner.
 func (s *Stepped) Depth(address defs.Address) (depth int64, err error) {
 	id, found := s.run.scenario.Topology.Find(address.QMgr)
@@ -83,14 +92,14 @@ func (s *Stepped) Depth(address defs.Address) (depth int64, err error) {
 		return 0, fmt.Errorf("%s names no queue manager; write Queue@QueueManager", source.Quote(address.String()))
 	}
 	w := &s.run.watches[id]
-	if local := w.node.Table().Local(address.Queue); local != nil {
-		address.Queue = local.Name
-	} else if !defines(&w.node.Defs, address.Queue) {
-		return 0, fmt.Errorf("%s matches no queue", source.Quote(address.String()))
-	}
 	qm, err := w.inspect()
 	if err != nil {
 		return 0, err
+	}
+	if local := qm.Table().Local(address.Queue); local != nil {
+		address.Queue = local.Name
+	} else if !defines(qm.Table().Defs, address.Queue) {
+		return 0, fmt.Errorf("%s matches no queue", source.Quote(address.String()))
 	}
 	for content := range qm.Contents() {
 		if content.Queue.Name == address.Queue {

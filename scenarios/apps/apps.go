@@ -10,6 +10,7 @@ import (
 	"github.com/mqesim/mqesim/engine"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/scenarios/ledger"
+	"github.com/mqesim/mqesim/scenarios/spec"
 	"github.com/mqesim/mqesim/sim"
 	"github.com/mqesim/mqesim/topologies"
 )
@@ -21,6 +22,8 @@ type Run struct {
 	Agenda *Agenda
 	// LeadsTo reports whether the routing rules lead a message from a source to a queue.
 	LeadsTo func(source topologies.ID, address defs.Address, queue *ledger.Queue) bool
+	// Find gives the queue that they lead to.
+	Find func(source topologies.ID, address defs.Address) (spec.QueueRef, bool)
 	// Err is why the run cannot go on, if it cannot.
 	Err error
 

@@ -99,7 +99,7 @@ func (c *consumer) open() {
 			qm.Undo(w.confirm, nil)
 		}
 	}
-	c.queue = qm.Open(c.name)
+	c.queue = qm.Reserve(c.name)
 }
 
 func (w *worker) interrupt() {

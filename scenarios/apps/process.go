@@ -7,6 +7,9 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/mqesim/mqesim/engine"
+	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/internal/collections"
 	"github.com/mqesim/mqesim/internal/units"
 )
 
@@ -28,6 +31,8 @@ type process struct {
 	running, killed bool
 	reply           reply
 	outputs         outputs
+	remotes         collections.Table[defs.Address, *engine.RemoteQueue]
+	listeners       collections.Table[*engine.Queue, *listener]
 	// spins counts its requests since its last sleep, and since the progress at spunSince.
 	spins     int
 	spunSince time.Duration

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mqesim/mqesim/engine"
 	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/internal/collections"
 	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/scenarios/ledger"
 	"github.com/mqesim/mqesim/scenarios/result"
@@ -40,9 +41,11 @@ type tenant struct {
 	confirm engine.ConfirmID
 	book    ledger.Source
 	streams map[defs.Address]*ledger.Stream
-	queues  map[defs.Name]*ledger.Queue
-	puts    map[putKey]*put
-	gets    map[string]get // the last with each key
+	queues  map[spec.QueueRef]*ledger.Queue
+	// elsewhere are the queues of other queue managers that it has got from.
+	elsewhere collections.Table[defs.Address, defs.Address]
+	puts      map[putKey]*put
+	gets      map[string]get // the last with each key
 	// These are what is not yet final, by key.
 	heldPuts map[string][]*put
 	heldGets map[string][]get
@@ -55,7 +58,7 @@ func (r *Run) StartProgram(def *spec.Program, consume func(spec.QueueRef) *ledge
 	for place, id := range def.Sources {
 		t := &tenant{
 			Program: p, node: &r.World.Nodes[id], confirm: r.newConfirmID(), memory: map[string]string{},
-			streams: map[defs.Address]*ledger.Stream{}, queues: map[defs.Name]*ledger.Queue{},
+			streams: map[defs.Address]*ledger.Stream{}, queues: map[spec.QueueRef]*ledger.Queue{},
 			puts: map[putKey]*put{}, gets: map[string]get{}, heldPuts: map[string][]*put{}, heldGets: map[string][]get{},
 		}
 		t.book, t.timer = ledger.Source{Flow: &p.Book, QMgr: string(t.node.Name), Place: place}, r.World.Clock.NewTimer(t)

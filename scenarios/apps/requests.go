@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/mqesim/mqesim/engine"
 	"github.com/mqesim/mqesim/engine/defs"
@@ -36,12 +34,6 @@ type put struct {
 	confirming, accepted bool
 	// by is the life that last put it.
 	by *process
-}
-
-type get struct {
-	id       message.ID
-	sighting ledger.Sighting
-	queue    *ledger.Queue
 }
 
 type outputs map[defs.Address]*engine.Output
@@ -151,58 +143,6 @@ func (p *process) settle(key string, held *put, answer ledger.Answer) {
 	}
 }
 
-func (p *process) open(queue string) (*engine.Queue, defs.Name) {
-	def := p.node.Table().Local(defs.Name(strings.TrimSuffix(queue, "@"+string(p.node.Name))))
-	if def == nil {
-		p.abort("opened %.80q, which is not the name of a local queue there", queue)
-	}
-	return p.node.Engine().Open(def.Name), def.Name
-}
-
-func (p *process) Get(queue string) (spec.Message, error) {
-	if !p.enter() {
-		return spec.Message{}, p.Err
-	}
-	opened, name := p.open(queue)
-	if p.queues[name] == nil {
-		p.queues[name] = p.consume(spec.QueueRef{Owner: p.node.ID, Name: name})
-		p.queues[name].Reader = p.String()
-	}
-	p.setBusy(false)
-	opened.Get(engine.Selection{Confirm: p.confirm, Wait: true}, p)
-	if err := p.outcome(); err != nil {
-		return spec.Message{}, err
-	}
-	m := &p.reply.messages[0]
-	handed, got := p.hand(m), get{m.ID, p.Ledger.Examine(m.Body), p.queues[name]}
-	p.gets[handed.Key], p.heldGets[handed.Key] = got, append(p.heldGets[handed.Key], got)
-	p.messages++
-	return handed, nil
-}
-
-// hand takes the stamp off a message. One from a flow is known by its number in the ledger.
-func (p *process) hand(m *message.Message) spec.Message {
-	key := string(m.MessageID)
-	if key == "" {
-		key = "#" + strconv.Itoa(int(p.Ledger.Examine(m.Body).Serial())+1)
-	}
-	return spec.Message{Key: key, Body: m.Body[min(len(m.Body), ledger.MinBody):]}
-}
-
-func (p *process) Browse(queue string) (browsed []spec.Message, err error) {
-	if !p.enter() {
-		return nil, p.Err
-	}
-	opened, _ := p.open(queue)
-	opened.Browse(nil, p)
-	err = p.outcome()
-	for i := range p.reply.messages {
-		browsed = append(browsed, p.hand(&p.reply.messages[i]))
-	}
-	p.messages += int64(len(browsed))
-	return browsed, err
-}
-
 func (p *process) Act(key string) {
 	if !p.enter() {
 		return
@@ -226,8 +166,9 @@ func (p *process) Confirm(key string) error {
 		}
 	}
 	for _, got := range p.heldGets[key] {
-		p.node.Engine().ConfirmGet(p.confirm, got.id, p)
-		p.wait() // NotFound says that an earlier life's confirm was safe
+		if err := p.confirmGet(got); err != nil {
+			return err
+		}
 	}
 	// Only now can the program learn of it, so until now a repeat of a put had to be known as one.
 	for _, held := range puts {
@@ -259,6 +200,9 @@ func (p *process) confirmPut(key string, held *put) error {
 func (p *process) Undo() error {
 	if !p.enter() {
 		return p.Err
+	}
+	if err := p.undoElsewhere(); err != nil {
+		return err
 	}
 	p.node.Engine().Undo(p.confirm, p)
 	err := p.outcome()

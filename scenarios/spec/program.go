@@ -30,6 +30,9 @@ type Process interface {
 	Recall(name string) string
 	Put(address string, m Message) error
 	Get(queue string) (Message, error)
+	Wait(queue string, limit time.Duration) (Message, error)
+	Listen(queue string) (Message, error)
+	Trigger()
 	Browse(queue string) ([]Message, error)
 	Act(key string)
 	Confirm(key string) error

@@ -1,6 +1,8 @@
 package spec
 
 import (
+	"slices"
+
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/internal/tomlfile"
 	"github.com/mqesim/mqesim/internal/units"
@@ -15,12 +17,15 @@ func (r *reader) readConsumers() {
 			seen.Claim(t, c.Name)
 		}
 		tomlfile.Need(t, "queue", &c.Queues, r.queues(topologies.LocalByNameOrAlias))
+		tomlfile.Read(t, "on", &c.On, tomlfile.Demand(r.match.IDs, func(ids []topologies.ID) bool {
+			return !slices.ContainsFunc(ids, func(id topologies.ID) bool { return r.Topology.QMgrs[id].Defs.IBM != nil })
+		}, "matches IBM MQ, where an application gets only from local queues"))
 		tomlfile.Read(t, "start", &c.Start, tomlfile.Range(units.ParseDuration))
 		tomlfile.Read(t, "service_time", &c.ServiceTime, tomlfile.Range(units.ParseDuration))
 		tomlfile.Read(t, "workers", &workers, tomlfile.AtMost(tomlfile.Positive(tomlfile.Count), MaxWorkers, "workers"))
 		tomlfile.Read(t, "confirm", &c.Confirm, tomlfile.Bool)
 		t.Close()
-		r.workers.Charge(t, "workers", int64(len(c.Queues)), workers)
+		r.workers.Charge(t, "workers", int64(len(c.Queues))*int64(max(1, len(c.On))), workers)
 		c.Workers = int(workers)
 		r.Consumers = append(r.Consumers, c)
 	}

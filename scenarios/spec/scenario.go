@@ -11,7 +11,6 @@ import (
 	"github.com/mqesim/mqesim/internal/random"
 	"github.com/mqesim/mqesim/internal/source"
 	"github.com/mqesim/mqesim/internal/units"
-	"github.com/mqesim/mqesim/sim"
 	"github.com/mqesim/mqesim/topologies"
 )
 
@@ -34,8 +33,8 @@ type Scenario struct {
 
 	// Programs are attached in Go. What each puts is judged as a flow, after those in Flows.
 	Programs []Program
-	// Rules are set in Go. Each makes those of one queue manager, for one run.
-	Rules []func(world *sim.World)
+	// Rules are set in Go too.
+	Rules []Rule
 	// InGo says that no command could run it again, since Go code made it or took part in it.
 	InGo bool
 }
@@ -69,8 +68,10 @@ type Flow struct {
 
 // Consumer gets messages from each of its queues.
 type Consumer struct {
-	Name        string // may be empty
-	Queues      []QueueRef
+	Name   string // may be empty
+	Queues []QueueRef
+	// On are the queue managers that it runs on, if not on each queue's own.
+	On          []topologies.ID
 	Start       units.Range[time.Duration]
 	ServiceTime units.Range[time.Duration]
 	Workers     int
