@@ -92,7 +92,7 @@ func (f *failover) moveOn(address defs.Address) {
 }
 
 func (f *failover) rest() {
-	if f.current != f.first {
+	if f.current != f.first && f.timer != nil {
 		f.timer.Set(f.q.host.Now() + f.backoff.next(f.q, f.first.Connection.Reconnect))
 	}
 }
@@ -161,9 +161,10 @@ func (f *failover) fallBackTo(exit route.Exit) {
 	}
 }
 
-// dismiss ends a failover whose definitions are gone.
+// dismiss ends a failover whose definitions are gone. An attempt that is under way may still use it.
 func (f *failover) dismiss() {
 	f.timer.Release()
+	f.timer = nil
 	for i := range f.scouts {
 		f.scouts[i].circuit.Close(wire.Close{})
 	}

@@ -77,7 +77,7 @@ func (q *QueueManager) cutSessions(rerouted bool) {
 	for _, handler := range q.channels.Handlers() {
 		switch h := handler.(type) {
 		case *relayEnd:
-			if rerouted {
+			if rerouted || h.failover != nil {
 				h.cut()
 			}
 		case *inlet:

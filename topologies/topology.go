@@ -4,6 +4,7 @@ package topologies
 import (
 	"cmp"
 	"iter"
+	"slices"
 	"sync"
 	"time"
 
@@ -83,4 +84,14 @@ func (t *Topology) Tables() iter.Seq2[ID, QMgr] {
 			}
 		}
 	}
+}
+
+// Redefined is the topology with other definitions for some of its MQe queue managers.
+func (t *Topology) Redefined(changed map[ID]*defs.QMgr) *Topology {
+	next := *t
+	next.QMgrs = slices.Clone(t.QMgrs)
+	for id, definitions := range changed {
+		next.QMgrs[id].Model = &Model{Fleet: t.QMgrs[id].Fleet, Defs: *definitions, Disk: t.QMgrs[id].Disk}
+	}
+	return &next
 }

@@ -46,6 +46,10 @@ func (g *ground) draw(seed random.Seed, also []faults.Kind) *plan {
 			p.consumers = append(p.consumers, consumer)
 		}
 	}
+	p.timeAdmins(func() time.Duration {
+		f := pick(d, p.flows...)
+		return time.Duration(d.Below(1 + int64(f.Start.High+time.Duration(f.Count)*max(f.Every, time.Millisecond))/int64(len(g.admins))))
+	})
 	p.drawFaults(d, slices.Concat(g.survivable(), also))
 	return p
 }

@@ -15,6 +15,8 @@ import (
 const (
 	// A restart is quick, so that packets from before it still arrive.
 	briefly = 10 * time.Millisecond
+	// An outage outlasts the timeouts, so that a route with a fallback fails over and back.
+	outage = 3 * time.Minute
 	// A delayed packet lands after a new channel has been opened, and before the last message is put.
 	packetDelay, lastPutAt = 3 * time.Second, 5 * time.Second
 )
@@ -55,12 +57,32 @@ func (h *hunter) fewMessages(f flow) *plan {
 	p.addFlow(f)
 	f.Count, f.Start = 1, units.Exactly(lastPutAt)
 	p.addFlow(f)
+	p.timeAdmins(h.changeGap(p))
 	for _, queue := range p.targetQueues() {
 		if consumer, needed := h.consumerOf(queue); needed || h.madeUp {
 			p.consumers = append(p.consumers, consumer)
 		}
 	}
 	return p
+}
+
+// changeGap has the first admin message fall due as the first message is on its way, in doubt, and the
+// others by the time of the last.
+func (h *hunter) changeGap(p *plan) func() time.Duration {
+	gap, source := time.Duration(0), p.flows[0].Sources[0]
+	if len(h.admins) > 0 {
+		scenarios.Watch(p.scenario(), p.seed, func(m sim.Moment) bool {
+			stored := m.Kind == sim.Synced && m.Node != source && m.At > h.base.Topology.QMgrs[m.Node].Disk.SyncTime
+			if stored && m.At < lastPutAt {
+				gap = max(0, m.At-h.base.Topology.QMgrs[m.Node].Disk.SyncTime-3*h.base.Topology.QMgrs[source].Disk.SyncTime)
+			}
+			return !stored
+		})
+	}
+	return func() (next time.Duration) {
+		next, gap = gap, lastPutAt/time.Duration(len(h.admins))
+		return next
+	}
 }
 
 // steps plays the plan, and lists each small fault that could strike at or after a time: the
@@ -83,6 +105,9 @@ func (p *plan) steps(from time.Duration) (steps []faults.Fault) {
 		// A stream's packets are the system's doing, not steps of the process.
 		if (m.Kind != sim.Sent || m.Adapter == defs.UDP) && first(sim.Moment{At: m.At, Node: m.Node}) {
 			steps = append(steps, onNode(faults.Crash, m.Node, m.At+1, briefly), onNode(faults.PowerLoss, m.Node, m.At+1, briefly))
+			if route := &p.flows[0].route; route.failsOver && m.Node != p.flows[0].Sources[0] && m.At < lastPutAt+outage {
+				steps = append(steps, onNode(faults.PowerLoss, m.Node, m.At+1, outage))
+			}
 		}
 		return true
 	})

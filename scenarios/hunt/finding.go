@@ -46,6 +46,7 @@ var harms = map[result.Check]string{
 	result.Corrupted: "arrive changed", result.Misdelivered: "arrive on the wrong queue", result.Stuck: "get stuck",
 	result.DeadLettered: "are dead-lettered", result.Expired: "expire", result.Refused: "are refused",
 	result.Unsent: "can no longer be put", result.InDoubt: "stay in doubt",
+	result.Admin: "meet an admin message that goes wrong", result.Application: "are never reached by their consumer",
 	result.Recovery: "leave a journal that cannot be recovered",
 }
 

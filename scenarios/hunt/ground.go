@@ -19,10 +19,12 @@ import (
 type ground struct {
 	base *spec.Scenario
 	// flows are the scenario's or, if madeUp, one for each of a sample of the sound routes.
-	flows    []flow
-	madeUp   bool
-	routes   int64
-	consumed map[spec.QueueRef]bool
+	flows  []flow
+	madeUp bool
+	routes int64
+	// consumed are the queues with consumers, each with a queue manager that gets from it from afar, if any does.
+	consumed map[spec.QueueRef][]topologies.ID
+	admins   []spec.Admin
 	// expires says that some message or queue has an expiry.
 	expires  bool
 	settle   time.Duration
@@ -36,13 +38,14 @@ type ground struct {
 const usualRetry = time.Second
 
 func survey(base *spec.Scenario) (*ground, error) {
-	g := &ground{base: base, madeUp: len(base.Flows) == 0, consumed: map[spec.QueueRef]bool{}, atlas: newAtlas(base.Topology)}
+	g := &ground{base: base, madeUp: len(base.Flows) == 0, consumed: map[spec.QueueRef][]topologies.ID{}, atlas: newAtlas(base.Topology)}
 	g.settle, g.expires, g.setAside = max(base.Settle, base.DefaultSettle()), queuesExpire(base.Topology), setAside(base)
 	for _, consumer := range base.Consumers {
 		for _, queue := range consumer.Queues {
-			g.consumed[queue] = true
+			g.consumed[queue] = append([]topologies.ID{}, consumer.On[:min(len(consumer.On), 1)]...)
 		}
 	}
+	g.takeAdmins()
 	for place, def := range base.Flows {
 		g.flows = append(g.flows, flow{Flow: def, allowed: tolerated(base, place)})
 		g.routes += int64(len(def.Sources)) * int64(len(def.Targets))
@@ -142,8 +145,14 @@ func (g *ground) narrow(given *flow, source topologies.ID, address defs.Address)
 	if f.Expiry > 0 || slices.ContainsFunc(f.route.stores, func(s store) bool { return s.queue.Expiry > 0 }) {
 		f.allowed = append(f.allowed, result.Expired)
 	}
-	if f.route.balanced { // IBM MQ promises no order there
+	if f.route.balanced || f.route.apart { // no order is promised there
 		f.allowed = append(f.allowed, result.Reordered)
+	}
+	if f.route.deadLetters {
+		f.allowed = append(f.allowed, result.DeadLettered)
+	}
+	if f.route.waits {
+		f.allowed = append(f.allowed, result.Stuck)
 	}
 	if f.NonPersistent || f.route.fleeting && !f.Persistent {
 		f.allowed = append(f.allowed, result.Lost)
@@ -185,7 +194,7 @@ func (p *plan) targetQueues() (queues []spec.QueueRef) {
 			}
 		}
 		for _, id := range slices.Concat(f.route.paths...) {
-			if letters := (spec.QueueRef{Owner: id, Name: defs.DeadLetterQ}); p.consumed[letters] && !slices.Contains(queues, letters) {
+			if letters := (spec.QueueRef{Owner: id, Name: defs.DeadLetterQ}); p.consumed[letters] != nil && !slices.Contains(queues, letters) {
 				queues = append(queues, letters)
 			}
 		}
@@ -197,12 +206,15 @@ func (p *plan) targetQueues() (queues []spec.QueueRef) {
 func (g *ground) bounded(queue spec.QueueRef) bool {
 	owner := g.base.Topology.QMgrs[queue.Owner]
 	def := owner.Table().Local(queue.Name)
+	if len(g.admins) > 0 {
+		return true // an admin message may give it a limit
+	}
 	// Every IBM MQ queue has a limit, which is seldom within a trial's reach.
 	return def.MaxDepth > 0 && (def.IBM == nil || def.MaxDepth < mostFlows*mostMessages) || owner.Disk.Size > 0
 }
 
 // consumerOf is a plain consumer of a queue, and whether every trial must have one.
 func (g *ground) consumerOf(queue spec.QueueRef) (consumer spec.Consumer, needed bool) {
-	consumer = spec.Consumer{Queues: []spec.QueueRef{queue}, Workers: 1, Confirm: true}
-	return consumer, g.consumed[queue] || g.bounded(queue)
+	consumer = spec.Consumer{Queues: []spec.QueueRef{queue}, On: g.consumed[queue], Workers: 1, Confirm: true}
+	return consumer, g.consumed[queue] != nil || g.bounded(queue)
 }

@@ -23,6 +23,7 @@ type plan struct {
 	flows     []flow
 	consumers []spec.Consumer
 	faults    []faults.Fault
+	admins    []spec.Admin
 }
 
 type flow struct {
@@ -47,7 +48,7 @@ func (p *plan) with(more ...faults.Fault) *plan {
 func (p *plan) scenario() *spec.Scenario {
 	s := &spec.Scenario{
 		Name: p.base.Name, File: p.base.File, Topology: p.base.Topology, Seed: p.seed, Settle: p.settle, Tuning: p.tuning,
-		Consumers: p.consumers, Faults: p.faults,
+		Consumers: p.consumers, Faults: p.faults, Admins: p.admins,
 	}
 	for place, f := range p.flows {
 		s.Flows = append(s.Flows, f.Flow)
@@ -73,7 +74,7 @@ func (p *plan) stage() (nodes []topologies.ID, pairs []topologies.Pair) {
 	for _, f := range p.flows {
 		paths = append(paths, f.route.paths...)
 	}
-	for _, path := range paths {
+	for _, path := range append(paths, p.errands(slices.Concat(paths...))...) {
 		for i, id := range path {
 			if !slices.Contains(nodes, id) {
 				nodes = append(nodes, id)

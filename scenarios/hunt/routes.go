@@ -1,6 +1,7 @@
 package hunt
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -15,13 +16,17 @@ import (
 
 // route is what a hunt needs to know of the way that a flow's messages take.
 type route struct {
-	// paths are the queue managers on each way that they take. Only a cluster gives more than one.
+	// paths are the queue managers on each way that they take. A cluster, a failover or an admin message gives more than one.
 	paths  [][]topologies.ID
 	stores []store
 	// ends are the queues that they may be delivered to.
 	ends []spec.QueueRef
 	// balanced says that a cluster chooses the way, and fleeting that DEFPSIST(NO) is the default.
 	balanced, fleeting bool
+	// failsOver says that it has a fallback, and apart that its ways do not all store alike, so that one may overtake another.
+	failsOver, apart bool
+	// deadLetters says that some version of the definitions dead-letters them, and waits that they may wait for a trigger.
+	deadLetters, waits bool
 	// maxSize is the largest message to make up: one that its queues take, and of which its disks hold plenty.
 	maxSize units.Size
 	// reason is why they are not delivered, if they are not.
@@ -48,6 +53,10 @@ func (r *route) shape(t *topologies.Topology) string {
 // atlas traces routes, each once.
 type atlas struct {
 	walker *analysis.Walker
+	// later are for the versions of the topology that admin messages make.
+	later []*analysis.Walker
+	// triggered says that an admin message triggers something.
+	triggered bool
 	// known are those that trials have used.
 	known map[trip]route
 }
@@ -57,7 +66,9 @@ type trip struct {
 	address defs.Address
 }
 
-func newAtlas(t *topologies.Topology) atlas { return atlas{analysis.NewWalker(t), map[trip]route{}} }
+func newAtlas(t *topologies.Topology) atlas {
+	return atlas{walker: analysis.NewWalker(t), known: map[trip]route{}}
+}
 
 func (a *atlas) trace(t trip) route {
 	r, known := a.known[t]
@@ -69,11 +80,19 @@ func (a *atlas) trace(t trip) route {
 }
 
 func (a *atlas) walk(t trip) route {
-	all := a.walker.Trace(t.source, t.address)
-	r := route{maxSize: defs.MaxMessageSize, reason: all[0].Reason}
-	for i := range all {
-		if traced := &all[i]; i == 0 || traced.Balanced() {
-			a.follow(&r, traced)
+	r := route{maxSize: defs.MaxMessageSize}
+	var usual string
+	for _, walker := range append([]*analysis.Walker{a.walker}, a.later...) {
+		all := walker.Trace(t.source, t.address)
+		r.reason, r.deadLetters = all[0].Reason, r.deadLetters || len(a.later) > 0 && all[0].Outcome == analysis.DeadLettered
+		for i := range all {
+			traced := &all[i]
+			if i == 0 || traced.Balanced() || traced.Fallback() > 0 {
+				a.follow(&r, traced)
+				usual = cmp.Or(usual, storesOf(traced))
+				r.apart = r.apart || !traced.Balanced() && traced.Reason == defs.OK && storesOf(traced) != usual
+			}
+			r.waits = r.waits || slices.ContainsFunc(traced.Hops, a.awaitsTrigger)
 		}
 	}
 	if r.balanced { // faults send messages to the reserves too
@@ -84,6 +103,23 @@ func (a *atlas) walk(t trip) route {
 		}
 	}
 	return r
+}
+
+// storesOf is the same for ways on which no message can overtake another, and "" for one that delivers none.
+func storesOf(r *analysis.Route) (stores string) {
+	for i := range r.Hops {
+		if hop := &r.Hops[i]; hop.Stores() && r.Reason == defs.OK {
+			stores += fmt.Sprintln(hop.At, rules.KeyOf(hop.Queue), hop.Address, hop.Queue.Priority, i)
+		}
+	}
+	return stores
+}
+
+func (a *atlas) awaitsTrigger(hop analysis.Hop) bool {
+	if hop.Pull != nil && hop.Pull.Home.Poll == 0 && hop.Pull.Home.Listener == nil && (hop.Pull.Home.PollOnSend || a.triggered) {
+		return true
+	}
+	return hop.Stores() && hop.Queue.Schedule != nil && len(hop.Queue.Schedule.Hours) == 0
 }
 
 func (a *atlas) follow(r *route, traced *analysis.Route) {
@@ -104,6 +140,7 @@ func (a *atlas) follow(r *route, traced *analysis.Route) {
 	if traced.Reason == defs.OK {
 		r.ends = append(r.ends, spec.QueueRef{Owner: traced.Last().At, Name: traced.Queue.Name})
 	}
+	r.failsOver = r.failsOver || traced.Fallback() > 0
 	r.paths, r.balanced, r.fleeting = append(r.paths, path), r.balanced || traced.Balanced(), r.fleeting || traced.Fleeting()
 }
 

@@ -45,6 +45,9 @@ func turnsCallersAway(qmgr topologies.QMgr) bool {
 // lastNamed is the highest number of a fleet's member that a definition or an address gives.
 func (q *Quarry) lastNamed(fleet string) (last int) {
 	text := slices.Clone(q.Network)
+	for _, a := range q.Admins {
+		text = append(text, a.Object...)
+	}
 	for _, flow := range q.Flows {
 		if len(flow.Targets) == 1 {
 			text = fmt.Appendln(text, flow.Targets[0])

@@ -35,6 +35,9 @@ func (f *Finding) TOML(topology []byte) []byte {
 	for i := range w.consumers {
 		w.writeConsumer(&w.consumers[i])
 	}
+	for i := range w.admins {
+		w.writeAdmin(&w.admins[i])
+	}
 	if len(w.faults) > 0 {
 		w.line("\n# The run passes without any one of these. Their times may matter to the nanosecond.")
 	}
@@ -102,6 +105,9 @@ func (w *writer) writeFlow(f *flow) {
 func (w *writer) writeConsumer(c *spec.Consumer) {
 	w.line("\n[[consumer]]")
 	w.text("queue", defs.Address{Queue: c.Queues[0].Name, QMgr: w.name(c.Queues[0].Owner)})
+	for _, on := range c.On {
+		w.text("on", w.name(on))
+	}
 	w.duration("start", c.Start.Low, 0)
 	w.duration("service_time", c.ServiceTime.Low, 0)
 	if c.Workers > 1 {
