@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/mqesim/mqesim/scenarios/result"
+	"github.com/mqesim/mqesim/scenarios/trace"
 )
 
 const examplesShown = 3
 
-// writeFailures says what happened, where and why, and ends with the command that shows it again.
-func writeFailures(page *Page, failures []result.Failure, flows []result.Flow, command string) {
+// writeFailures says what happened, where and why, and ends with the commands that show more.
+func writeFailures(page *Page, failures []result.Failure, flows []result.Flow, commands ...string) {
 	width := 0
 	for _, failure := range failures {
 		width = max(width, len(failure.Check))
@@ -26,7 +27,7 @@ func writeFailures(page *Page, failures []result.Failure, flows []result.Flow, c
 			under("For example: " + list(examples[:min(len(examples), examplesShown)]))
 		}
 	}
-	if command != "" {
+	for _, command := range commands {
 		under(command)
 	}
 }
@@ -38,14 +39,37 @@ func examplesOf(failure result.Failure, flows []result.Flow) []string {
 	return nil
 }
 
-// replay is the command that makes these runs again.
-func replay(file string, runs []result.Run, sets []string) string {
+// replays are the commands that make some runs again, and that explain a message behind the first one's failures.
+func replays(file string, runs []result.Run, sets []string) []string {
+	run, commands := &runs[0], []string{commandFor("run", file, runs[0].Seed, len(runs), sets)}
+	for _, failure := range run.Failures {
+		if examples := examplesOf(failure, run.Flows); len(examples) > 0 {
+			return append(commands, Explaining(file, run.Seed, sets, trace.Name(examples[0])))
+		}
+	}
+	if slices.ContainsFunc(run.Failures, func(f result.Failure) bool { return slices.Contains(result.TimeChecks, f.Check) }) {
+		return append(commands, commandFor("explain", file, run.Seed, 1, sets))
+	}
+	return commands
+}
+
+// Running is the command that makes one run again.
+func Running(file string, seed uint64, sets []string) string {
+	return commandFor("run", file, seed, 1, sets)
+}
+
+// Explaining is the command that tells a message's story.
+func Explaining(file string, seed uint64, sets []string, message trace.Name) string {
+	return commandFor("explain", file, seed, 1, sets) + " --message " + shellWord(string(message))
+}
+
+func commandFor(verb, file string, seed uint64, seeds int, sets []string) string {
 	if strings.HasPrefix(file, "-") {
 		file = "./" + file
 	}
-	words := []string{"mqesim run", shellWord(file), "--seed", fmt.Sprint(runs[0].Seed)}
-	if len(runs) > 1 {
-		words = append(words, "--seeds", fmt.Sprint(len(runs)))
+	words := []string{"mqesim", verb, shellWord(file), "--seed", fmt.Sprint(seed)}
+	if seeds > 1 {
+		words = append(words, "--seeds", fmt.Sprint(seeds))
 	}
 	for _, set := range sets {
 		words = append(words, "--set", shellWord(set))

@@ -90,7 +90,7 @@ func (r Runs) junitCases(scenario *spec.Scenario, runs []result.Run) (cases []ju
 				sets = append([]string{}, r.SetsOf(scenario)...)
 			}
 			text := TextOf(func(page *Page) {
-				writeFailures(page, failures, replayed[0].Flows, replay(scenario.File, replayed, sets))
+				writeFailures(page, failures, replayed[0].Flows, replays(scenario.File, replayed, sets)...)
 			})
 			c.Failure = &junitNote{failures[0].Detail, string(failures[0].Check), text}
 		}

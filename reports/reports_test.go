@@ -71,6 +71,7 @@ var _ = Describe("The text of runs", func() {
         Why.
         For example: readings:Van1:1, readings:Van2:1
         mqesim run fleet.toml --seed 7
+        mqesim explain fleet.toml --seed 7 --message readings:Van1:1
 
   flow       readings: 2 sent, 0 delivered, 2 lost
   ended      drained at 2m10s

@@ -141,11 +141,11 @@ func (p part) writeBlock(b block) {
 	}
 	p.page.Line(word, Plain("  %s  %s", p.title, b.seeds))
 	if len(b.failures) > 0 {
-		again := fmt.Sprintf("To see it again, run the same Go code with seed %d.", b.replayed[0].Seed)
+		again := []string{fmt.Sprintf("To see it again, run the same Go code with seed %d.", b.replayed[0].Seed)}
 		if !p.scenario.InGo {
-			again = replay(p.scenario.File, b.replayed, p.setsOf(p.scenario))
+			again = replays(p.scenario.File, b.replayed, p.setsOf(p.scenario))
 		}
-		writeFailures(p.page, b.failures, b.replayed[0].Flows, again)
+		writeFailures(p.page, b.failures, b.replayed[0].Flows, again...)
 		if len(b.runs) > 0 {
 			p.page.Line()
 		}

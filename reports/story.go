@@ -3,7 +3,6 @@ package reports
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/mqesim/mqesim/engine/defs"
@@ -49,7 +48,7 @@ func (s Story) Write(page *Page) {
 	if failures := s.Failures(); len(failures) > 0 {
 		page.Line()
 		page.Line(Plain("Why the run failed"))
-		writeFailures(page, failures, nil, "")
+		writeFailures(page, failures, nil)
 	}
 }
 
@@ -142,10 +141,4 @@ func placeText(p story.Place, crossed bool) string {
 		return fmt.Sprintf("waiting on %v", queue)
 	}
 	return fmt.Sprintf("on %v", queue)
-}
-
-// Explaining is the command that tells a message's story.
-func Explaining(file string, seed uint64, sets []string, message trace.Name) string {
-	command := strings.Replace(Running(file, seed, sets), "mqesim run", "mqesim explain", 1)
-	return command + " --message " + shellWord(string(message))
 }

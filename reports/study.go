@@ -115,8 +115,3 @@ func (s Study) writeTable(page *Page, titles []string, rowOf func(cell int) []st
 		page.Line(Plain("%s", strings.TrimRight(line.String(), " ")))
 	}
 }
-
-// Running is the command that makes one run again.
-func Running(file string, seed uint64, sets []string) string {
-	return replay(file, []result.Run{{Seed: seed}}, sets)
-}

@@ -17,7 +17,8 @@ func newMergeCommand() *cobra.Command {
 		Use:   "merge FILE...",
 		Short: "Join the parts of a study or a hunt that was run in shards",
 		Long: `Gives the result that one machine would have given, byte for byte. It needs no file but
-the parts, and refuses parts that are missing, repeated, or from other work.
+the parts, and refuses parts that are missing, repeated, or from other work. A folder
+stands for its files that are named *part*.json.
 
 Exit status: that of the whole study or hunt.`,
 		Example: `  mqesim merge parts/*.json --html study.html --csv study.csv

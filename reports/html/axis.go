@@ -16,7 +16,8 @@ type axis struct {
 	label     string
 	low, high float64
 	ticks     []plot.Tick
-	scale     plot.Normalizer // nil for an even one
+	// place, if set, says where on it a value stands.
+	place func(float64) float64
 }
 
 // clockSteps are the round lengths of time that are not round numbers of seconds.
@@ -104,17 +105,12 @@ func percentAxis(label string, high float64) axis {
 	return a
 }
 
-// compressed is a scale that is even up to about its value and logarithmic above, so it has a place for 0.
-type compressed float64
-
-func (knee compressed) Normalize(_, high, value float64) float64 {
-	return math.Asinh(value/float64(knee)) / math.Asinh(high/float64(knee))
-}
-
+// compressedAxis is even up to about the knee and logarithmic above, so it has a place for 0.
 func compressedAxis(label string, knee, high float64) axis {
-	a := axis{label: label, high: high * 1.3, ticks: []plot.Tick{{Label: "0"}}, scale: compressed(knee)}
-	for value := math.Pow(10, math.Ceil(math.Log10(knee/2))); value <= a.high; value *= 10 {
-		a.ticks = append(a.ticks, plot.Tick{Value: value, Label: reports.InCounts.Format(value)})
+	place := func(value float64) float64 { return math.Asinh(value / knee) }
+	a := axis{label: label, high: place(high) * headroom, ticks: []plot.Tick{{Label: "0"}}, place: place}
+	for value := math.Pow(10, math.Ceil(math.Log10(knee/2))); place(value) <= a.high; value *= 10 {
+		a.ticks = append(a.ticks, plot.Tick{Value: place(value), Label: reports.InCounts.Format(value)})
 	}
 	return a
 }

@@ -2,7 +2,6 @@ package html
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"html/template"
 	"image/color"
@@ -53,7 +52,6 @@ func newPlot(x, y axis) *plot.Plot {
 	for to, from := range map[*plot.Axis]axis{&p.X: x, &p.Y: y} {
 		to.Label.Text, to.Min, to.Max, to.Tick.Marker, to.Padding = from.label, from.low, from.high, plot.ConstantTicks(from.ticks), 0
 		to.Label.TextStyle.Font, to.Tick.Label.Font, to.Label.Padding, to.Tick.Length = lettering, lettering, 3, 3
-		to.Scale = cmp.Or(from.scale, to.Scale)
 	}
 	return p
 }

@@ -97,7 +97,7 @@ func (t *timeline) rates(c *chart, shown []*history.Series) *chart {
 	return t.draw(c, lines, func(high float64) axis {
 		// The burst in which a backlog drains would flatten all else.
 		if high > 8*usual {
-			return compressedAxis("messages a second (log scale)", usual/5, high)
+			return compressedAxis("messages a second, log scale", usual/5, high)
 		}
 		return valueAxis("messages a second", reports.InCounts, high, 0)
 	})
@@ -121,8 +121,16 @@ func (t *timeline) draw(c *chart, lines []plotter.XYs, upright func(high float64
 		return nil
 	}
 	_, _, _, high := plotter.XYRange(slices.Concat(lines...))
+	y := upright(high)
+	if y.place != nil {
+		for _, line := range lines {
+			for i := range line {
+				line[i].Y = y.place(line[i].Y)
+			}
+		}
+	}
 	c.draw(chartHeight, func(width vg.Length) *plot.Plot {
-		p := newPlot(timeAxis(t.end, width), upright(high))
+		p := newPlot(timeAxis(t.end, width), y)
 		p.Add(painter(func(c draw.Canvas, _, _ func(float64) vg.Length) { t.shade.paint(c, c.Min.Y, c.Max.Y, 0.025, 0.15) }))
 		addGrid(p)
 		for place, line := range slices.Backward(lines) {

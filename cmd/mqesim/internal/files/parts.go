@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -33,7 +36,7 @@ func (in *Inputs) Merge(paths []string, keepSamples bool) (whole Merged, err err
 	var report source.Report
 	var gathering shard.Gathering
 	merger := study.Merger{Keep: keepSamples}
-	for _, path := range paths {
+	for _, path := range partsIn(paths) {
 		part, err := in.readPart(path)
 		if err == nil {
 			err = gathering.Add(part.Label, path)
@@ -62,12 +65,29 @@ func (in *Inputs) Merge(paths []string, keepSamples bool) (whole Merged, err err
 	return whole, err
 }
 
+// partsIn puts, in the place of a folder, its files that are named as parts.
+func partsIn(paths []string) (all []string) {
+	for _, path := range paths {
+		names, _ := fs.Glob(os.DirFS(path), "*part*.json") // The pattern is sound.
+		for _, name := range names {
+			all = append(all, filepath.Join(path, name))
+		}
+		if names == nil {
+			all = append(all, path)
+		}
+	}
+	return all
+}
+
 func (in *Inputs) readPart(path string) (part Part, err error) {
 	file, err := in.Open(path)
 	if err != nil {
 		return part, source.Unreadable(err)
 	}
 	defer func() { _ = file.Close() }()
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return part, errors.New("this folder holds no file named *part*.json")
+	}
 	decoder := json.NewDecoder(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	if err := decoder.Decode(&part); err != nil {
 		return part, fmt.Errorf("is not a whole part: %w", source.Cause(err))
