@@ -2,7 +2,6 @@ package admin
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -87,6 +86,8 @@ func inWords(value reflect.Value) string {
 	switch v := reflect.Indirect(value).Interface().(type) {
 	case defs.Priority:
 		return fmt.Sprint(v.Level())
+	case units.Size:
+		return fmt.Sprint(int64(v), "B")
 	case time.Duration:
 		return units.FormatDuration(v)
 	case units.Range[time.Duration]:
@@ -120,7 +121,7 @@ func List(items []string) string { return strings.Join(items, " + ") }
 
 // Agrees reports whether a fact is as expected: the same words, the same time or size, or a count within a bound.
 func Agrees(fact, expected string) bool {
-	count, err := strconv.ParseInt(cmp.Or(fact, "0"), 10, 64)
+	count, err := strconv.ParseInt(fact, 10, 64)
 	if bound, notBound := units.ParseBound(expected, units.ParseCount); err == nil && notBound == nil {
 		return bound.Holds(count)
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -50,6 +51,15 @@ var mutants = []mutant{
 		"q.add(kept)", ""},
 }
 
+// detourMutants show only where messages change their way.
+var detourMutants = []mutant{
+	{"sends what is in doubt by the new way", "engine/doubt.go",
+		"e.session.doubt.entries.push(e)", "d := e.session.doubt; l.putBack(e); d.endIfSettled()"},
+	{"gives a mark before it is synced", "engine/doubt.go", "q.answer(a, Done, defs.OK)", "a.Answer(nil)"},
+	{"applies an admin message apart from its removal", "engine/administer.go", "q.discard(e)\n\treplyTo", "q.discard(e); q.boundary()\n\treplyTo"},
+	{"forgets a change at a restart", "engine/administer.go", "q.setNote(n, admin.Encode(change))", "delete(q.notes, n.noteKey)"},
+}
+
 const root = "../.."
 
 func (m mutant) source() string {
@@ -81,14 +91,18 @@ func exitOf(command string, arguments ...string) (status int, output []byte) {
 }
 
 var _ = Describe("a hunt catches an engine that", func() {
-	for _, m := range mutants {
+	for place, m := range slices.Concat(mutants, detourMutants) {
+		ground := "testdata/proving-ground.toml"
+		if place >= len(mutants) {
+			ground = "testdata/detours.toml"
+		}
 		It(m.name, func() {
 			if m.source(); os.Getenv("MQESIM_MUTANTS") == "" {
 				Skip("set MQESIM_MUTANTS=1 to compile the mutants")
 			}
 			folder := GinkgoT().TempDir()
 			command, flaw := m.build(folder), filepath.Join(folder, "flaw.toml")
-			status, output := exitOf(command, "hunt", "testdata/proving-ground.toml", "--out", flaw, "--seeds", "20000", "--json", "-")
+			status, output := exitOf(command, "hunt", ground, "--out", flaw, "--seeds", "20000", "--json", "-")
 			Expect(status).To(Equal(1))
 			var found hunt.Result
 			Expect(json.Unmarshal(output, &found)).To(Succeed())

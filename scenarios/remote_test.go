@@ -1,0 +1,48 @@
+package scenarios_test
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/mqesim/mqesim/scenarios/result"
+)
+
+var _ = Describe("a consumer on another queue manager than its queue's", func() {
+	const (
+		local   = `flow = [{ name = "f", from = "B", to = "Q", count = 100, confirm = true, size = "10..9000" }]`
+		fetches = `consumer = [{ name = "c", queue = "Q@B", on = "A", service_time = "0s..100ms", workers = 2 }]`
+		emptied = `expect = [{ queue = "Q@B", final_depth = 0 }]`
+		storm   = `fault = [{ kind = "power-loss", qmgr = "*", every = "15s", for = "1ms..2s" }, { kind = "reset", between = ["*", "*"], every = "5s" }, ` +
+			`{ kind = "pause", qmgr = "*", every = "40s", for = "1s..90s" }]`
+		lossy = `link = [{ between = ["*", "*"], latency = "150ms", loss = "5%" }]`
+	)
+
+	It("pays for the round trip", func() {
+		passes(direct, local, fetches, `link = [{ between = ["A", "B"], latency = "100ms" }]`, set("consumer.c", "service_time=0"), expecting(`handled_p50 = "100ms..400ms"`))
+	})
+
+	DescribeTable("takes each message once through faults",
+		func(parts ...string) { passSeeds(20, append(parts, local, fetches, emptied, storm, lossy)...) },
+		Entry("over tcp", direct), Entry("over udp", direct, adapter("udp")), Entry("through relays that fail over", twoWays("", "")),
+	)
+
+	It("loses some if it does not confirm, but none without a fault", func() {
+		passes(direct, local, fetches, lossy, emptied, set("consumer.c", "confirm=false"))
+		Expect(runSeeds(5, direct, local, fetches, storm, lossy, set("consumer.c", "confirm=false")).Runs).To(ContainElement(WithTransform(func(r result.Run) int64 { return r.Flows[0].Lost }, BeNumerically(">", 0))))
+	})
+
+	It("gets through a gateway from IBM MQ", func() {
+		passes(bridged(scripts{}, ""), `flow = [{ from = "Van", to = "Q@M", count = 5 }]`, `consumer = [{ queue = "Q@M", on = "G" }]`, expecting(`queue = "Q@M", final_depth = 0`))
+	})
+
+	DescribeTable("fails the run if it never gets there",
+		func(reason, network string) {
+			r := run(network, local, fetches)
+			Expect(failedChecks(r)).To(HaveExactElements(result.Application))
+			Expect(r.Failures[0].Detail).To(HaveSuffix("never reached Q@B: " + reason))
+		},
+		Entry("for a store at the start", "not_synchronous", pushed),
+		Entry("for a store on the way", "not_synchronous", twoWays("", out)),
+		Entry("for no route", "no_route", `qmgr = [{ name = "A" }, `+target+`]`),
+	)
+})
