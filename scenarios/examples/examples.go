@@ -1,5 +1,5 @@
 // Package examples holds the built-in examples: the figures of chapters 15 and 16 of the MQe
-// configuration guide, a shop, a fleet of vans, and three networks with IBM MQ.
+// configuration guide, a shop, a fleet of vans, three networks with IBM MQ, and one for each further feature.
 //
 // Each scenario here names its topology by the path that it has in a clone.
 package examples

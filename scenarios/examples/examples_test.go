@@ -101,6 +101,9 @@ var _ = Describe("A built-in example", func() {
 		Entry("15-1 with no retry or confirm", "15-1", result.Refused, `flow=[{from="SourceQMgr", to="TargetQ@TargetQMgr", count=400}]`),
 		Entry("15-6 with a quick poll", "15-6", result.LatencyP50, "qmgr.TargetQMgr.queue.SF1Q.poll=2s"),
 		Entry("16-3 with no staging", "16-3", result.Stuck, "qmgr.ViaQMgr.queue.TargetQ.mode=sync"),
+		Entry("failover with no fallback", "failover", result.LatencyMax, "qmgr.Branch.connection.Bank.via=North"),
+		Entry("off-peak with a busy log", "off-peak", result.LatencyMax, "flow.log.every=30s"),
+		Entry("work-pool with no confirm", "work-pool", result.Lost, "consumer.workers.confirm=false"),
 		Entry("vans with a larger fleet", "vans", result.PeakDepth, "qmgr.Van.count=100"),
 	)
 })

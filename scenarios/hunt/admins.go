@@ -83,7 +83,7 @@ func (p *plan) timeAdmins(next func() time.Duration) {
 func (p *plan) errands(onStage []topologies.ID) (paths [][]topologies.ID) {
 	add := func(from, to topologies.ID, queue defs.Name) {
 		if from != to && slices.Contains(onStage, to) {
-			paths = append(paths, p.routeOf(from, defs.Address{Queue: queue, QMgr: p.base.Topology.QMgrs[to].Name}).paths...)
+			paths = append(paths, p.errandOf(trip{from, defs.Address{Queue: queue, QMgr: p.base.Topology.QMgrs[to].Name}})...)
 		}
 	}
 	for _, a := range p.admins {
@@ -98,6 +98,13 @@ func (p *plan) errands(onStage []topologies.ID) (paths [][]topologies.ID) {
 		}
 	}
 	return paths
+}
+
+// errandOf is kept apart from the routes that the result counts.
+func (g *ground) errandOf(t trip) [][]topologies.ID {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	return g.atlas.walk(t).paths
 }
 
 func (w *writer) writeAdmin(a *spec.Admin) {

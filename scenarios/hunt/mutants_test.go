@@ -56,7 +56,7 @@ var detourMutants = []mutant{
 	{"sends what is in doubt by the new way", "engine/doubt.go",
 		"e.session.doubt.entries.push(e)", "d := e.session.doubt; l.putBack(e); d.endIfSettled()"},
 	{"gives a mark before it is synced", "engine/doubt.go", "q.answer(a, Done, defs.OK)", "a.Answer(nil)"},
-	{"applies an admin message apart from its removal", "engine/administer.go", "q.discard(e)\n\treplyTo", "q.discard(e); q.boundary()\n\treplyTo"},
+	{"applies an admin message again after a restart", "engine/administer.go", "q.discard(e)\n\treplyTo", "q.forget(&e.kept); q.discard(e)\n\treplyTo"},
 	{"forgets a change at a restart", "engine/administer.go", "q.setNote(n, admin.Encode(change))", "delete(q.notes, n.noteKey)"},
 }
 

@@ -42,10 +42,10 @@ func (d diamond) String() string {
 		}
 		return fmt.Sprintf(`{ name = %q, undeliverable = %q, connections = [{ name = "S" }, %s], queues = [%s] }`, name, d.policy, onward, own)
 	}
-	target := `{ name = "Q" }`
+	target := []string{`{ name = "Q" }`}
 	for place, own := range []string{d.source, d.north, d.middle} {
 		if own == keeps {
-			target += fmt.Sprintf(`, { name = "Out", type = "home-server", qmgr = "%c", poll = "2s" }`, "SNM"[place])
+			target = append(target, fmt.Sprintf(`{ name = "Out", type = "home-server", qmgr = "%c", poll = "2s" }`, "SNM"[place]))
 		}
 	}
 	consumer := `{ queue = "Q@T" }`
@@ -53,7 +53,7 @@ func (d diamond) String() string {
 		consumer = `{ queue = "Q@T", on = "S" }`
 	}
 	return fmt.Sprintf("qmgr = [\n%s,\n%s,\n%s,\n%s,\n]\nlink = [{ between = [\"*\", \"*\"], %s }]\nflow = [{ from = \"S\", to = \"Q@T\", count = 60 }]\nconsumer = [%s]\nadmin = [\n%s]\n",
-		ends("S", "T", d.source), relay("N", "M", d.north), relay("M", "N", d.middle), ends("T", "S", target),
+		ends("S", "T", d.source), relay("N", "M", d.north), relay("M", "N", d.middle), ends("T", "S", strings.Join(target, ", ")),
 		d.link, consumer, strings.Join(d.changes, ""))
 }
 

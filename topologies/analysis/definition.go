@@ -127,11 +127,11 @@ func (w *Walker) connectionDefinition(owner topologies.ID, connection *defs.Conn
 }
 
 func viasOf(connection *defs.Connection) string {
-	words := string(connection.Via)
-	for _, fallback := range connection.Fallbacks {
-		words += ", or else " + string(fallback)
+	var words []string
+	for _, via := range connection.Vias() {
+		words = append(words, string(via))
 	}
-	return words
+	return strings.Join(words, ", or else ")
 }
 
 // Current finds what a definition from another version has become in the walker's.

@@ -64,7 +64,7 @@ func (*Walker) blocked(ends []Route, depth int) bool {
 }
 
 func (w *Walker) detoursSinceStored() (count int) {
-	for i := len(w.trail) - 1; i >= 0; i-- {
+	for i := range slices.Backward(w.trail) {
 		if count += min(w.trail[i].Fallback, 1); w.trail[i].Stores() {
 			break
 		}

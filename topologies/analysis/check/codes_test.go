@@ -74,7 +74,7 @@ var examples = []example{
 	{check.IdleFallback, "a queue that lists the first via", qmgrs(failingOver(`"D"`, `{ `+store+`, destinations = [?] }`), relayB, relayD, plainC),
 		`"B"`, `"E"`, "A C", "only where it sends them"},
 	{check.FailoverReorders, "two ways that store apart", qmgrs(failingOver(`"D"`, ``), relayB, `{ name = "D", connections = [{ name = "C" }], queues = [?] }`, plainC),
-		`{ `+async+`, qmgr = "C" }`, ``, "A C", "overtaken"},
+		`{ ` + async + `, qmgr = "C" }`, ``, "A C", "overtaken"},
 	{check.MQeFailover, "a list in via", qmgrs(failingOver(`?`, ``), relayB, relayD, plainC), `"D"`, ``, "A C", "one via"},
 	{check.DefaultLoop, "two stars that forward to each other", qmgrs(`{ name = "A", `+toB+`, queues = [{ `+store+`, destinations = ["*"], forward_to = "B" }] }`,
 		`{ name = "B", `+toA+`, queues = [{ `+store+`, destinations = [?], forward_to = "A" }] }`), `"*"`, `"A"`, "A K", "A > B > A"},
