@@ -10,6 +10,7 @@ import (
 	"github.com/mqesim/mqesim/engine/codec"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/message"
+	"github.com/mqesim/mqesim/engine/route"
 	"github.com/mqesim/mqesim/internal/collections"
 	"github.com/mqesim/mqesim/internal/topic"
 )
@@ -73,6 +74,9 @@ func (b *broker) publish(e *entry) refusal {
 func (b *broker) spread(u *unit, e *entry) refusal {
 	var m message.Message
 	e.decode(&m)
+	if _, disabled := b.q.table.TopicSettings(topic.Topic(m.Topic)); disabled {
+		return refusal{defs.PutDisabled, defs.CodePutInhibited}
+	}
 	b.turn++
 	b.matches = b.tree.Match(b.matches[:0], topic.Topic(m.Topic))
 	for _, durable := range []bool{true, false} {
@@ -89,7 +93,7 @@ func (b *broker) spread(u *unit, e *entry) refusal {
 
 func (b *broker) serve(u *unit, in *interest, m *message.Message) refusal {
 	for s := range in.selecting(m.Fields) {
-		if why := b.copyTo(u, s.to, s.copyOf(m)); why.reason != defs.OK && in.durable {
+		if why := b.copyTo(u, s.to, s.copyOf(m)); why.reason != defs.OK && in.durable && !b.setAside(u, s, m, why) {
 			return why
 		}
 	}
@@ -110,6 +114,18 @@ func (b *broker) copyTo(u *unit, address defs.Address, m message.Message) refusa
 		b.q.stage(u, p, &m)
 	}
 	return why
+}
+
+// setAside deals with a copy that a durable subscription cannot take, if the queue manager has a way to.
+func (b *broker) setAside(u *unit, s *subscription, m *message.Message, why refusal) bool {
+	q, own := b.q, s.copyOf(m)
+	if q.table.DeadLetters(why.reason) || q.ibm != nil && route.Undeliverable(why.reason) && q.table.DeadLetterQueue() != nil {
+		if letters := q.deadLetters(s.to, why.reason); letters.refusal(own.Size()) == defs.OK {
+			q.stage(u, letters, &own)
+			return true
+		}
+	}
+	return q.ibm != nil && m.NonPersistent // as under NPMSGDLV(ALLAVAIL)
 }
 
 func (s *subscription) copyOf(m *message.Message) message.Message {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/mqesim/mqesim/engine/channel"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/message"
 )
@@ -26,6 +27,17 @@ func (queue *queue) raise(event defs.Event) {
 	if q := queue.q; queue.events&event.Set() != 0 && q.phase != recovering {
 		queue.events = queue.events&^event.Set() | enables[event]
 		q.raise(q.table.Defs.QueueEvents, event, queue.def.Name)
+	}
+}
+
+// raiseChannel tells of a channel, by the queue manager at its other end.
+func (q *QueueManager) raiseChannel(event defs.Event, c *channel.Channel) {
+	switch to := q.table.Defs.ChannelEvents; {
+	case to == "" || !c.Proven || q.phase >= closing:
+	case c.Dialled():
+		q.raise(to, event, q.host.Answering(c.Connection.Host))
+	case !isClient(c):
+		q.raise(to, event, c.Hello.From)
 	}
 }
 

@@ -20,6 +20,7 @@ func (o *channelOwner) Admit(c *channel.Channel) bool {
 }
 
 func (o *channelOwner) Established(c *channel.Channel) {
+	(*QueueManager)(o).raiseChannel(defs.ChannelStart, c)
 	if c.Dialled() {
 		o.listeners.open++
 		o.outlets.Get(c.Connection).established()
@@ -34,6 +35,7 @@ func (o *channelOwner) Established(c *channel.Channel) {
 }
 
 func (o *channelOwner) Ended(c *channel.Channel) {
+	(*QueueManager)(o).raiseChannel(defs.ChannelStop, c)
 	if outlet := o.outlets.Get(c.Connection); outlet != nil { // unless its connection has been changed
 		outlet.ended(c)
 	}
@@ -51,6 +53,8 @@ func (o *channelOwner) Begun(circuit channel.Circuit, frame wire.Frame) error {
 		return nil // the channel is about to end
 	}
 	switch free := mayBegin(circuit.Channel); frame.Kind {
+	case wire.CallKind:
+		return q.attend(circuit, frame)
 	case wire.PullKind:
 		if pull, err := wire.DecodePull(frame.Body); err == nil && free {
 			q.pulled(circuit, pull)

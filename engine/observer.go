@@ -54,7 +54,7 @@ type Standing uint8
 // The standings.
 const (
 	Available   Standing = iota // an application could get it, or it waits to be sent
-	Locked                      // by a get that is not yet confirmed
+	Locked                      // by a get that is not yet confirmed or committed
 	Unconfirmed                 // its put is not yet confirmed
 )
 
@@ -83,7 +83,10 @@ func (q *QueueManager) Contents() iter.Seq[Content] {
 		}
 		going := show(q.claims.all(), defs.OK)
 		for queue := range q.queues.Values() {
-			going = going && show(queue.ready.all(), defs.OK)
+			going = going && show(queue.ready.all(), queue.heldUp)
+		}
+		for app := range q.applications.Values() {
+			going = going && (app.attachment == nil || show(app.attachment.unit.gets.all(), defs.OK))
 		}
 		for l := range q.lanes.Values() {
 			going = going && show(l.inDoubt(), l.heldReason()) && show(l.waiting.all(), l.heldReason())
@@ -100,7 +103,7 @@ func (e *entry) content(m *message.Message, reason defs.Reason) Content {
 		c.Standing, c.Reason = Locked, defs.UnknownQueue // its queue has been deleted
 	}
 	switch e.state {
-	case taken:
+	case taken, inUnit:
 		c.Standing = Locked
 	case unconfirmed:
 		c.Standing = Unconfirmed

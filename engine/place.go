@@ -17,6 +17,8 @@ type place struct {
 	encoded []byte
 	// inMemory leaves messages out of the journal.
 	inMemory bool
+	// express does too, for a lane whose service is at most once.
+	express bool
 	// synced has all that is journalled for it synced before anything depends on it.
 	synced bool
 }

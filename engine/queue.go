@@ -152,7 +152,7 @@ func (q *QueueManager) enter(e *entry, m *message.Message, p *place) {
 		message.SetPriority(e.data, m.Priority)
 	}
 	e.describe(m)
-	e.place, e.fleeting, e.level = p, e.fleeting || p.inMemory, p.queue.levelOf(e)
+	e.place, e.fleeting, e.level = p, e.fleeting || p.inMemory || p.express, p.queue.levelOf(e)
 	if p.reason != defs.OK {
 		e.expires = 0 // a dead letter waits for somebody to look at it
 	}
@@ -199,6 +199,9 @@ func (q *QueueManager) makeReady(e *entry) {
 	if len(queue.listeners) > 0 {
 		queue.tellListeners(e)
 	}
+	if queue.stream {
+		q.inTransit++
+	}
 	if len(queue.awaited) > 0 {
 		queue.wake(e)
 	}
@@ -219,7 +222,9 @@ func (q *QueueManager) withdraw(e *entry) {
 		return
 	}
 	queue := e.place.queue
-	queue.ready.remove(e)
+	if queue.ready.remove(e); queue.stream {
+		q.inTransit--
+	}
 	if queue.index.remove(e); queue.trigger != nil {
 		queue.count(e, -1)
 	}

@@ -19,6 +19,8 @@ type session struct {
 	path     path
 	identity wire.Identity
 	minSize  units.Size // of the lane
+	// service is not journalled, since no number of a weaker one need be.
+	service defs.Service
 }
 
 // path is the queue managers that a session passes, and last its receiver, with spaces between.
@@ -115,6 +117,8 @@ func (l *lane) settle(entries *list, opened *wire.Opened) {
 	for e := range entries.backward() {
 		switch sent := e.session; {
 		case sent.path.receiver() != opened.Receiver:
+		case sent.weakFor(e) && (opened.Reason == defs.OK || l.state != open):
+			l.settleWeakly(entries, e)
 		case sent.token == opened.Mark.Token && e.number <= opened.Mark.Number:
 			l.arrived(e)
 		case l.waited() && sent.identity != opened.Identity:
@@ -146,6 +150,7 @@ func (l *lane) arrived(e *entry) {
 func (l *lane) begin(opened *wire.Opened) {
 	l.state, l.stopsOthers = open, false
 	l.restart(newSession(opened.Token, opened.Identity, pathOf(opened), l.minSize), opened, l.q.host.Now())
+	l.session.service = l.service()
 	// The first message of this session replaces the mark, so earlier deletions must be safe by then.
 	l.q.depend(&l.place)
 	if l.sender != nil {

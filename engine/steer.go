@@ -61,5 +61,6 @@ func (l *lane) board(keptFor defs.Name) {
 	if l.outlet, l.keeping = pushed, pulled; next != nil {
 		next.seat(l)
 	}
+	l.takeService()
 	l.leaveInDoubt()
 }

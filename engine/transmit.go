@@ -110,8 +110,13 @@ func (l *lane) numberNext() bool {
 	if l.unsent == nil {
 		l.unsent, l.offset = e, 0
 	}
+	mark := wire.Mark{Token: l.session.token, Number: e.number}
+	if l.session.weakFor(e) {
+		l.sendWeakly(e, mark)
+		return true
+	}
 	q.update(e)
-	q.whenSynced(effect{kind: transmitEffect, lane: l, mark: wire.Mark{Token: l.session.token, Number: e.number}})
+	q.whenSynced(effect{kind: transmitEffect, lane: l, mark: mark})
 	return true
 }
 

@@ -18,6 +18,8 @@ type Fault struct {
 	// has the queue manager of the first side first. With OneWay, both orders of a pair may appear.
 	QMgrs []topologies.ID
 	Pairs []topologies.Pair
+	// Applications, if set, has for each of QMgrs the application on that machine which it strikes alone.
+	Applications []string
 
 	// Start is the time of a single fault, or when a repeating one may begin. It is nil if not given.
 	Start *units.Range[time.Duration]

@@ -20,6 +20,8 @@ type Agenda interface {
 	Putting() (now, later bool)
 	// FaultEnded is called after each end of a fault, and after each instant.
 	FaultEnded()
+	// Strike begins a fault on an application, and returns what ends it.
+	Strike(application string, machine topologies.ID, kind Kind, hits *int64) (end func())
 }
 
 // Schedule is the faults of one run.
@@ -90,6 +92,9 @@ func (f *Fault) targets() int { return len(f.QMgrs) + len(f.Pairs) }
 func (f *Fault) TargetName(t *topologies.Topology, target int) string {
 	if f.Kind.OnLinks() {
 		return string(t.QMgrs[f.Pairs[target][0]].Name + " and " + t.QMgrs[f.Pairs[target][1]].Name)
+	}
+	if f.Applications != nil {
+		return f.Applications[target] + " on " + string(t.QMgrs[f.QMgrs[target]].Name)
 	}
 	return string(t.QMgrs[f.QMgrs[target]].Name)
 }
@@ -169,9 +174,12 @@ func (r *series) strike() {
 	for target := r.first; target < r.end; target++ {
 		t.Fired++
 		r.Strikes = append(r.Strikes, Strike{t.Fault, target, w.Clock.Now(), lasting})
-		if t.Kind.OnLinks() {
+		switch {
+		case t.Kind.OnLinks():
 			ends = append(ends, t.strikeLink(w, t.Pairs[target]))
-		} else {
+		case t.Applications != nil:
+			ends = append(ends, r.agenda.Strike(t.Applications[target], t.QMgrs[target], t.Kind, &t.Hits))
+		default:
 			ends = append(ends, t.strikeNode(&w.Nodes[t.QMgrs[target]]))
 		}
 	}

@@ -31,6 +31,8 @@ func (f figures) write() {
 		}
 		f.writeFlow(flows)
 	}
+	f.writeConsumers()
+	f.writeAlerts()
 	for place := range f.runs[0].Faults {
 		f.writeFault(place)
 	}
@@ -54,6 +56,7 @@ func (f figures) writeFlow(flows []*result.Flow) {
 	}
 	f.row("  latency", times(flows, func(flow *result.Flow) *result.Times { return flow.Latency }))
 	f.row("  handled", times(flows, func(flow *result.Flow) *result.Times { return flow.Handled }))
+	f.row("  replied", times(flows, func(flow *result.Flow) *result.Times { return flow.RoundTrip }))
 	for _, route := range f.fleets.foldRoutes(flows) {
 		f.row("  route", route)
 	}

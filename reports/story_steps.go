@@ -23,7 +23,7 @@ type Step struct {
 	Trouble bool
 }
 
-// wording is how a kind of event is told. In its text, {qmgr}, {to}, {queue} and {reason} are filled in.
+// wording is how a kind of event is told. In its text, {qmgr}, {to}, {queue}, {reason} and {parent} are filled in.
 type wording struct {
 	word, text string
 	trouble    bool
@@ -37,6 +37,12 @@ var wordings = map[trace.Kind]wording{
 	trace.Withdrawn:    {"withdrawn", "by the application at {qmgr}", true},
 	trace.Got:          {"got", "from {queue} by an application", false},
 	trace.Handled:      {"handled", "by the application at {qmgr}", false},
+	trace.Taken:        {"taken", "from {queue} by an application, which has yet to commit", false},
+	trace.RolledBack:   {"rolled back", "to {queue}: {reason}", true},
+	trace.Unsettled:    {"in doubt", "the commit of its get from {queue} has no answer", true},
+	trace.Derived:      {"made", "by the consumer of {parent} at {qmgr}", false},
+	trace.Answered:     {"answered", "its application at {qmgr} has the reply", false},
+	trace.Reported:     {"reported", "its application at {qmgr} has a report of it", false},
 	trace.Stored:       {"stored", "on {queue}", false},
 	trace.Held:         {"held up", "at {qmgr}: {reason}", true},
 	trace.Expired:      {"expired", "on {queue}", true},
@@ -62,7 +68,11 @@ var causes = map[network.Cause]string{
 // Steps tells the events, from when the put fell due.
 func (s Story) Steps() []Step {
 	var steps []Step
-	sent, due := map[[2]defs.Name]bool{}, false
+	type hop struct {
+		message  trace.Name
+		from, to defs.Name
+	}
+	sent, due := map[hop]bool{}, false
 	for _, e := range s.Events {
 		if !due && e.At >= s.Due {
 			if due = true; e.At > s.Due || e.Kind != trace.Put && e.Fault == nil {
@@ -70,7 +80,7 @@ func (s Story) Steps() []Step {
 			}
 		}
 		step := stepOf(e)
-		if hop := [2]defs.Name{e.QMgr, e.To}; e.Kind == trace.Sent {
+		if hop := (hop{e.Message, e.QMgr, e.To}); e.Kind == trace.Sent {
 			if sent[hop] {
 				step.Word, step.Text, step.Trouble = "sent again", step.Text+", in a new session", true
 			}
@@ -78,6 +88,9 @@ func (s Story) Steps() []Step {
 		}
 		if last := len(steps) - 1; e.Kind == trace.Got && last >= 0 && steps[last].Kind == trace.Handled && steps[last].At == e.At {
 			steps, step.Text = steps[:last], step.Text+", which has handled it"
+		}
+		if e.Message != "" && e.Message != s.Message {
+			step.Text = string(e.Message) + ": " + step.Text
 		}
 		steps = append(steps, step)
 	}
@@ -98,7 +111,7 @@ func stepOf(e trace.Event) Step {
 		reason = causes[network.Cause(reason)]
 	}
 	queue := defs.Address{Queue: e.Queue, QMgr: e.QMgr}.String()
-	text := strings.NewReplacer("{qmgr}", string(e.QMgr), "{to}", string(e.To), "{queue}", queue, "{reason}", reason).Replace(w.text)
+	text := strings.NewReplacer("{qmgr}", string(e.QMgr), "{to}", string(e.To), "{queue}", queue, "{reason}", reason, "{parent}", string(e.Parent)).Replace(w.text)
 	switch {
 	case e.Fault != nil && e.To != "":
 		text = fmt.Sprintf("%s, between %s and %s", e.Fault.Title(), e.QMgr, e.To)
@@ -121,7 +134,10 @@ func clockTime(d time.Duration) string {
 // Of a long stretch of tries, only the first and the last few are told.
 const firstTries, lastTries = 4, 2
 
-var tries = []trace.Kind{trace.Put, trace.Refused, trace.Held, trace.Sent, trace.Dropped, trace.Resent, trace.Blocked, trace.Arrived, trace.CutOff}
+var tries = []trace.Kind{
+	trace.Put, trace.Refused, trace.Held, trace.Sent, trace.Dropped, trace.Resent, trace.Blocked, trace.Arrived, trace.CutOff,
+	trace.Taken, trace.RolledBack, trace.Derived, trace.Withdrawn,
+}
 
 func foldRepeats(steps []Step) (folded []Step) {
 	for len(steps) > 0 {

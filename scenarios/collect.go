@@ -11,6 +11,7 @@ import (
 	"github.com/mqesim/mqesim/scenarios/apps"
 	"github.com/mqesim/mqesim/scenarios/ledger"
 	"github.com/mqesim/mqesim/scenarios/result"
+	"github.com/mqesim/mqesim/scenarios/spec"
 	"github.com/mqesim/mqesim/scenarios/verdict"
 	"github.com/mqesim/mqesim/sim/network"
 )
@@ -28,7 +29,14 @@ func (r *run) judge(ending result.Ending) *result.Run {
 		flow.Close()
 		books[i] = &flow.Book
 	}
+	r.apps.Close()
+	for _, service := range r.services {
+		if service.Puts() {
+			books = append(books, &service.Book)
+		}
+	}
 	figures := r.figures(ending)
+	r.addPatternFigures(figures)
 	complaints := append(verdict.Admins(r.operators.Defs, figures.Admin), apps.Unreached(r.fetchers)...)
 	for _, program := range r.programs {
 		books, complaints = append(books, &program.Book), append(complaints, program.Failures()...)
@@ -59,8 +67,10 @@ func (w *nodeWatch) readQueues() error {
 		if q.gauge.final++; admin.IsBody(content.Message.Body) {
 			w.noteErrand(content)
 		}
-		sighting := book.Examine(content.Message.Body)
-		if content.Standing != engine.Unconfirmed || book.Accepted(sighting) {
+		sighting := w.run.apps.Examine(content.Message)
+		if q.book.Kind == ledger.Local && content.Standing != engine.Unconfirmed && w.run.apps.Awaited(spec.QueueRef{Owner: w.node.ID, Name: q.def.Name}, content.Message) {
+			book.Left(sighting, &q.book, ledger.Reason(defs.NotTaken), w.run.now())
+		} else if content.Standing != engine.Unconfirmed || book.Accepted(sighting) {
 			book.Found(sighting, &q.book, content.Standing != engine.Available, ledger.Reason(content.Reason), w.run.now())
 		}
 	}

@@ -105,7 +105,7 @@ var _ = Describe("the verdict", func() {
 	It("has null in its JSON only for a figure that does not exist", func() {
 		text, err := json.Marshal(runSeeds(1, alone, ten, set("qmgr.A", "storage=memory")))
 		Expect(err).NotTo(HaveOccurred())
-		Expect(nulls.FindAllString(string(text), -1)).To(Equal([]string{`"latency_ms":null`, `"handled_ms":null`}))
+		Expect(nulls.FindAllString(string(text), -1)).To(Equal([]string{`"latency_ms":null`, `"handled_ms":null`, `"round_trip_ms":null`}))
 	})
 })
 

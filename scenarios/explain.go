@@ -102,8 +102,12 @@ func follow(scenario *spec.Scenario, seed random.Seed, wanted messageName, why s
 			issued = number
 			return number == wanted.number
 		},
-		Emit:   func(e *trace.Event) { material.Events = append(material.Events, *e) },
-		Judged: func(_ trace.Name, fate *ledger.Fate) { material.Fate = *fate },
+		Emit: func(e *trace.Event) { material.Events = append(material.Events, *e) },
+		Judged: func(_ trace.Name, fate *ledger.Fate) {
+			if messageOf(fate) == wanted {
+				material.Fate = *fate
+			}
+		},
 	}))
 	run, err := r.conclude(r.play())
 	switch {

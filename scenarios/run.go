@@ -9,6 +9,7 @@ import (
 	"github.com/mqesim/mqesim/engine/admin"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/faults"
+	"github.com/mqesim/mqesim/internal/collections"
 	"github.com/mqesim/mqesim/internal/random"
 	"github.com/mqesim/mqesim/scenarios/apps"
 	"github.com/mqesim/mqesim/scenarios/ledger"
@@ -38,6 +39,8 @@ type run struct {
 	apps      apps.Run
 	flows     []*apps.Flow
 	programs  []*apps.Program
+	services  []*apps.Service
+	alerts    collections.Table[result.Alert, *result.Alert]
 	fetchers  []*apps.Fetcher
 	operators apps.Operators
 	// errandsLeft says where admin messages lie at the end, by their keys.
@@ -52,6 +55,8 @@ type run struct {
 	stopped      bool
 	// witness is the queue manager that was last found to have work left.
 	witness int
+	// restless says that it was a consumer that was last found to.
+	restless bool
 	// watchDepth, if set, gives what is to be told of each change in the depth of a queue.
 	watchDepth func(owner topologies.ID, queue defs.Name) (changed func(by int64))
 }
@@ -82,7 +87,7 @@ func newRun(scenario *spec.Scenario, seed random.Seed, taps ...func(*run)) *run 
 	world.Tuning = scenario.Tuning
 	r := &run{scenario: scenario, world: world, clock: world.Clock, walker: analysis.NewWalker(scenario.Topology)}
 	r.agenda = apps.Agenda{Clock: r.clock, Settle: scenario.Settle}
-	r.apps = apps.Run{World: world, Ledger: &r.ledger, Agenda: &r.agenda, LeadsTo: r.leadsTo, Find: r.find}
+	r.apps = apps.Run{World: world, Ledger: &r.ledger, Agenda: &r.agenda, BookOf: r.bookOf, LeadsTo: r.leadsTo, Find: r.find}
 	for i := range scenario.Rules {
 		r.apps.Install(&scenario.Rules[i])
 	}
@@ -100,6 +105,7 @@ func newRun(scenario *spec.Scenario, seed random.Seed, taps ...func(*run)) *run 
 	for i := range scenario.Admins {
 		r.operators.Send(&scenario.Admins[i])
 	}
+	r.apps.AddSubscriptions()
 	r.startConsumers()
 	for i := range scenario.Flows {
 		r.flows = append(r.flows, r.apps.StartFlow(&scenario.Flows[i]))
@@ -128,6 +134,10 @@ func (r *run) startConsumers() {
 	twins := map[twin]int{}
 	for i := range r.scenario.Consumers {
 		def := &r.scenario.Consumers[i]
+		if def.Sessions {
+			r.services = append(r.services, r.apps.StartService(def))
+			continue
+		}
 		for _, ref := range def.Queues {
 			book, earlier := r.consume(ref), twins[twin{def.Name, ref}]
 			if len(def.On) == 0 || slices.Contains(def.On, ref.Owner) {
@@ -145,9 +155,8 @@ func (r *run) startConsumers() {
 
 // consume notes that the run is not drained until a queue is empty, and gives its part of the ledger.
 func (r *run) consume(ref spec.QueueRef) *ledger.Queue {
-	w := &r.watches[ref.Owner]
-	w.consumed = append(w.consumed, ref.Name)
-	return &w.queue(w.local(ref.Name)).book
+	r.watches[ref.Owner].consumed = append(r.watches[ref.Owner].consumed, ref.Name)
+	return r.bookOf(ref.Owner, ref.Name)
 }
 
 func (r *run) killPrograms() {
@@ -159,7 +168,7 @@ func (r *run) killPrograms() {
 func (r *run) leadsTo(source topologies.ID, address defs.Address, queue *ledger.Queue) bool {
 	r.destinations = r.walker.Destinations(r.destinations[:0], source, address)
 	return slices.ContainsFunc(r.destinations, func(d analysis.Destination) bool {
-		return string(d.Queue) == queue.Name && string(r.world.Nodes[d.Owner].Name) == queue.Owner
+		return (string(d.Queue) == queue.Name || string(defs.ModelName(d.Queue)) == queue.Name) && string(r.world.Nodes[d.Owner].Name) == queue.Owner
 	})
 }
 
@@ -193,8 +202,17 @@ func (r *run) checkStall() {
 	r.clock.Set(r.stallTimer, at)
 }
 
-// drained asks the last queue manager that had work left first, so it seldom asks another.
+// drained asks first whichever last said no, since a yes takes long.
 func (r *run) drained() bool {
+	if r.restless = r.restless && !r.apps.AtRest(); r.restless || !r.nodesDrained() {
+		return false
+	}
+	r.restless = !r.apps.AtRest()
+	return !r.restless
+}
+
+// nodesDrained asks the last queue manager that had work left first, so it seldom asks another.
+func (r *run) nodesDrained() bool {
 	for range r.watches {
 		if r.watches[r.witness].hasWork() {
 			return false

@@ -34,6 +34,8 @@ type nodeWatch struct {
 type queueWatch struct {
 	run   *run
 	depth int64
+	// quiet marks a queue of events or triggers, whose comings and goings are no progress.
+	quiet bool
 	gauge *gauge // own, unless an earlier queue has the same name
 	own   gauge
 	def   *defs.Queue
@@ -72,17 +74,21 @@ func (w *nodeWatch) queue(def *defs.Queue) *queueWatch {
 	if q != nil {
 		return q
 	}
-	q = &queueWatch{run: w.run, def: def, gauge: w.gauges.Get(def.Name)}
-	q.book = ledger.Queue{Name: string(def.Name), Owner: string(w.node.Name), Expiry: def.Expiry}
-	if def.Type != defs.Local {
+	name := def.Name
+	if def.Lifetime != 0 { // dynamic queues are all known by their model
+		name = defs.ModelName(name)
+	}
+	q = &queueWatch{run: w.run, def: def, gauge: w.gauges.Get(name)}
+	q.book = ledger.Queue{Name: string(name), Owner: string(w.node.Name), Expiry: def.Expiry}
+	if def.Type != defs.Local || name == defs.StreamQ {
 		q.book.Kind = ledger.Transit
-	} else if letters := w.node.Table().DeadLetterQueue(); letters != nil && def.Name == letters.Name {
+	} else if w.node.Table().SetsAside(def) {
 		q.book.Kind = ledger.DeadLetter
 	}
 	if q.gauge == nil {
-		q.own, q.gauge = gauge{name: def.Name, emptyAt: -1}, &q.own
-		if w.gauges.Add(def.Name, q.gauge); w.run.watchDepth != nil {
-			q.own.changed = w.run.watchDepth(w.node.ID, def.Name)
+		q.own, q.gauge = gauge{name: name, emptyAt: -1}, &q.own
+		if w.gauges.Add(name, q.gauge); w.run.watchDepth != nil {
+			q.own.changed = w.run.watchDepth(w.node.ID, name)
 		}
 	}
 	w.queues.Add(route.KeyOf(def), q)
@@ -94,7 +100,7 @@ func (w *nodeWatch) Channels(open int) { w.peakChannels = max(w.peakChannels, op
 func (w *nodeWatch) Advanced() { w.run.agenda.Progress() }
 
 func (w *nodeWatch) Discarded(m *message.Message, reason defs.Reason) {
-	w.run.ledger.HeldUp(m.Body, ledger.Reason(reason))
+	w.run.ledger.HeldUp(w.run.apps.Stamp(m), ledger.Reason(reason))
 }
 
 func (w *nodeWatch) Damaged(damage journal.Damage) {
@@ -126,8 +132,9 @@ func (q *queueWatch) Depth(depth int64) {
 	}
 	g.depth, q.depth = g.depth+depth-q.depth, depth
 	if g.peak = max(g.peak, g.depth); !q.run.recovering {
-		q.run.agenda.Progress()
-		g.noteIfEmpty(q.run)
+		if g.noteIfEmpty(q.run); !q.quiet {
+			q.run.agenda.Progress()
+		}
 	}
 }
 
@@ -150,13 +157,19 @@ func (q *queueWatch) Arrived(a *engine.Arrival) {
 	for _, relay := range a.Relays {
 		r.relays = append(r.relays, string(relay.Name))
 	}
+	if m := a.Message; len(m.Topic) > 0 || m.Kind.Made() {
+		q.arrivedOther(a)
+		return
+	}
 	r.ledger.Stored(a.Message.Body, &q.book, a.Hops, r.relays, ledger.Reason(a.Reason), r.now())
 }
 
-func (q *queueWatch) Expired(m *message.Message) { q.run.ledger.Expired(m.Body, &q.book, q.run.now()) }
+func (q *queueWatch) Expired(m *message.Message) {
+	q.run.ledger.Expired(q.run.apps.Stamp(m), &q.book, q.run.now())
+}
 
 func (q *queueWatch) HeldUp(m *message.Message, reason defs.Reason) {
-	q.run.ledger.HeldUp(m.Body, ledger.Reason(reason))
+	q.run.ledger.HeldUp(q.run.apps.Stamp(m), ledger.Reason(reason))
 }
 
 func (q *queueWatch) Fetch()           { warm.Until(q, &q.book) }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mqesim/mqesim/engine"
 	"github.com/mqesim/mqesim/engine/channel"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/message"
@@ -156,3 +157,11 @@ func (t *timer) Fire() {
 		}
 	})
 }
+
+// Dial begins the session of a client that runs on the node. It ends with the node's process.
+func (n *Node) Dial(connection *defs.Connection, id engine.ConfirmID, caller engine.Remote) engine.Session {
+	return engine.Dial(engine.ClientConfig{Name: n.Name, Host: (*process)(n), Pool: &n.world.memory, Connection: connection, ID: id, Caller: caller})
+}
+
+// Answering is the name of the queue manager that a connection to a host reaches.
+func (n *Node) Answering(host defs.Name) defs.Name { return (*process)(n).Answering(host) }

@@ -56,7 +56,7 @@ func (m *Matcher) catalogueOf(model *Model) *catalogue {
 		return c
 	}
 	c := &catalogue{}
-	for _, queues := range [][]defs.Queue{model.Defs.Queues, m.foreseen[model]} {
+	for _, queues := range [][]defs.Queue{model.Defs.Queues, model.Defs.Models, m.foreseen[model]} {
 		for i := range queues {
 			c.entries = append(c.entries, entry{queues[i].Name, &queues[i]})
 			for _, alias := range queues[i].Aliases {
@@ -112,7 +112,8 @@ func (m *Matcher) Queues(a AddressPattern, owners []ID, scope Scope, yield func(
 // queue manager, if the address has an owner.
 func (m *Matcher) queuesOf(model *Model, a AddressPattern, scope Scope) (found []defs.Name, err error) {
 	exact := defs.Name(a.Queue)
-	if isBuiltIn(exact) && model.Defs.IBM == nil {
+	implied := exact == defs.StreamQ || exact == defs.InitiationQ || exact == defs.OutboundQ
+	if isBuiltIn(exact) && model.Defs.IBM == nil || implied && scope == AnyByName {
 		return []defs.Name{exact}, nil
 	}
 	c := m.catalogueOf(model)
@@ -122,7 +123,7 @@ func (m *Matcher) queuesOf(model *Model, a AddressPattern, scope Scope) (found [
 	seen := map[defs.Name]bool{}
 	for _, place := range c.index.Select(a.Queue) {
 		e := c.entries[place]
-		if e.within(scope) && !seen[e.queue.Name] && (a.Queue.IsExact() || !model.BuiltIn(e.queue.Name) || e.queue.Type != defs.Local && e.queue.IBM == nil) {
+		if e.within(scope) && !seen[e.queue.Name] && (a.Queue.IsExact() || !model.BuiltIn(e.queue.Name) && e.queue.Lifetime == 0 || e.queue.Type != defs.Local && e.queue.IBM == nil) {
 			seen[e.queue.Name], found = true, append(found, e.queue.Name)
 		}
 	}

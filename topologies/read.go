@@ -59,6 +59,7 @@ func (d *Draft) Read(report *source.Report) *Matcher {
 		m.doubtNames("")
 	}
 	m.readFleets(d)
+	m.checkParents()
 	m.readLinks(d.links)
 	m.Accepts = readAccepts(d.accepts)
 	return m
@@ -143,7 +144,9 @@ func (m *Matcher) readModel(t *tomlfile.Table) *Model {
 		q.Listeners = readListeners(t, q.Role)
 	})
 	q.Connections = readConnections(t.Tables("connections", "a connection"), q.Role)
-	soundQueues := readQueues(t.Tables("queues", "a queue"), q)
+	queues := t.Tables("queues", "a queue")
+	soundQueues := readQueues(queues, q)
+	readServices(t, q, queues, soundQueues)
 	t.Close()
 	if !soundQueues || !t.Sound("queues", "external", "mqsc", "script") {
 		m.catalogues[model] = &catalogue{doubtful: true}

@@ -63,6 +63,7 @@ func readDirect(t *tomlfile.Table, c *defs.Connection) {
 	tomlfile.Read(t, "host", &c.Host, tomlfile.Name)
 	tomlfile.Read(t, "adapter", &c.Adapter, tomlfile.Word[defs.Adapter](defs.AdapterWords))
 	tomlfile.Read(t, "channel", &c.Channel, tomlfile.Word[defs.ChannelKind](defs.ChannelWords))
+	tomlfile.Read(t, "service", &c.Service, tomlfile.Word[defs.Service](defs.ServiceWords))
 	tomlfile.Read(t, "idle_close", &c.IdleClose, tomlfile.Interval)
 	tomlfile.Read(t, "heartbeat", &c.Heartbeat, tomlfile.Interval)
 	tomlfile.Read(t, "timeout", &c.Timeout, tomlfile.Interval)

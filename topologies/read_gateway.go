@@ -10,15 +10,16 @@ import (
 	"github.com/mqesim/mqesim/internal/tomlfile"
 )
 
-// queueForm is a queue's type as users write it: one of MQe's four, or one that only a gateway has.
+// queueForm is a queue's type as users write it: one of MQe's four, a model, or one that only a gateway has.
 type queueForm uint8
 
 const (
 	bridgeForm = queueForm(defs.HomeServer) + 1 + iota
 	listenerForm
+	modelForm
 )
 
-var queueFormWords = slices.Concat(defs.QueueTypeWords[:bridgeForm], []string{"bridge", "listener"})
+var queueFormWords = slices.Concat(defs.QueueTypeWords[:bridgeForm], []string{"bridge", "listener", "model"})
 
 func formOf(q *defs.Queue) queueForm {
 	if q.Listener != nil {
@@ -41,8 +42,13 @@ func readType(t *tomlfile.Table, q *defs.Queue, role defs.Role) (bridge bool) {
 		q.Type = defs.Remote
 	case listenerForm:
 		q.Type, q.Listener = defs.HomeServer, new(*cmp.Or(q.Listener, &defs.DefaultListener))
+	case modelForm:
+		q.Type, q.Lifetime = defs.Local, defs.Temporary
 	}
-	if form >= bridgeForm && role != defs.Gateway {
+	t.When("type", form == modelForm, `type = "model"`, func() {
+		tomlfile.Read(t, "dynamic", &q.Lifetime, tomlfile.Word[defs.Lifetime](defs.LifetimeWords))
+	})
+	if (form == bridgeForm || form == listenerForm) && role != defs.Gateway {
 		t.Reject("type", errors.New(`is only for a queue manager with role = "gateway"`))
 	}
 	t.When("type", form == listenerForm, `type = "listener"`, func() {

@@ -47,7 +47,7 @@ func readQueue(t *tomlfile.Table, owner *defs.QMgr, q defs.Queue) defs.Queue {
 		q.Poll = defs.DefaultPoll
 	}
 	readWay(t, &q, bridge)
-	t.When("type", q.Type == defs.Local || q.Type == defs.Remote, "a local or remote queue", func() {
+	t.When("type", q.Type == defs.Local && q.Lifetime == 0 || q.Type == defs.Remote, "a local or remote queue", func() {
 		tomlfile.Read(t, "aliases", &q.Aliases, names)
 	})
 	t.When("type", q.Type != defs.HomeServer, "a queue that takes messages, and a home-server queue only pulls", func() {
@@ -56,6 +56,7 @@ func readQueue(t *tomlfile.Table, owner *defs.QMgr, q defs.Queue) defs.Queue {
 		tomlfile.Read(t, "put_disabled", &q.PutDisabled, tomlfile.Bool)
 		t.When("mode", q.Stores(), "a queue that stores, and a sync remote queue does not", func() { readStore(t, &q) })
 	})
+	t.When("type", q.Type == defs.Local, "a local or model queue", func() { readHandling(t, &q) })
 	t.Unsupported("cryptor", "compressor", "authenticator", "allow")
 	return q
 }
@@ -81,8 +82,13 @@ func readWay(t *tomlfile.Table, q *defs.Queue, bridge bool) {
 func readStore(t *tomlfile.Table, q *defs.Queue) {
 	tomlfile.Read(t, "max_depth", &q.MaxDepth, tomlfile.Positive(tomlfile.Count))
 	tomlfile.Read(t, "expiry", &q.Expiry, tomlfile.Duration)
-	if tomlfile.Read(t, "storage", &q.Storage, tomlfile.Word[defs.Storage](defs.StorageWords)) {
-		q.StorageAt = t.Where("storage")
+	t.When("type", q.Lifetime == 0, "a queue that is no model; a temporary one is in memory, and a permanent one as its queue manager", func() {
+		if tomlfile.Read(t, "storage", &q.Storage, tomlfile.Word[defs.Storage](defs.StorageWords)) {
+			q.StorageAt = t.Where("storage")
+		}
+	})
+	if q.Lifetime == defs.Temporary {
+		q.Storage, q.StorageAt = defs.Memory, t.At
 	}
 	t.When("type", q.Type != defs.Local, "a queue that sends its messages on", func() { readSchedule(t, q) })
 }

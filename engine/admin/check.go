@@ -53,6 +53,9 @@ func (s *State) checkQueue(q *defs.Queue) error {
 		demand((stands || q.QMgr == "") && (pulls || q.Poll == 0 && !q.PollOnSend && q.Listener == nil) &&
 			(q.Type == defs.StoreAndForward || q.ForwardTo == "" && len(q.Destinations) == 0) &&
 			(q.Schedule == nil || q.Stores() && q.Type != defs.Local), "a key does not fit the queue's type"),
+		demand(q.Lifetime == 0, "a model queue cannot be made while a queue manager runs"),
+		demand(q.Type == defs.Local || q.Handling == defs.Handling{}, "a key does not fit the queue's type"),
+		demand(q.Events.High == 0 || s.Defs.QueueEvents != "", "the queue manager has no event queue"),
 		demand(q.Listener == nil || s.Defs.Role == defs.Gateway, "only a gateway has listener queues"),
 		demand(!q.Stores() || q.Storage == defs.Memory || s.Defs.Storage != defs.Memory || route.Compile(s.file).Journals(),
 			"the queue manager keeps nothing on a disk, so neither can the queue"),
@@ -66,6 +69,7 @@ func checkConnection(c *defs.Connection) error {
 	}
 	return cmp.Or(
 		checkNames(append(names, c.Host)...),
+		demand(among(c.Service, defs.ServiceWords), "there is no such service"),
 		checkListener(defs.Listener{Adapter: c.Adapter, Channel: c.Channel}),
 		demand(timely(c.IdleClose, c.Heartbeat, c.Timeout, c.Reconnect.Low, c.Reconnect.High) && c.Reconnect.Low <= c.Reconnect.High &&
 			c.PacketSize >= defs.MinPacketSize && c.PacketSize <= defs.MaxPacketSize, "a figure is out of its range"),

@@ -23,6 +23,7 @@ type Connection struct {
 	Host    Name
 	Adapter Adapter
 	Channel ChannelKind
+	Service Service
 	Tuning
 	// Stopped says that an administrator has stopped it, so that it is unreachable.
 	Stopped bool

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/mqesim/mqesim/internal/source"
+	"github.com/mqesim/mqesim/internal/topic"
 	"github.com/mqesim/mqesim/internal/units"
 )
 
@@ -28,6 +29,9 @@ type IBM struct {
 	// Queues and Channels are in the order in which they were defined. Names are unique in each.
 	Queues   []IBMQueue
 	Channels []IBMChannel
+	Topics   []IBMTopic
+	// Services are PARENT, the SUB objects, and the event queues that PERFMEV and CHLEV put in use.
+	Services Services
 
 	// At is the last ALTER QMGR, or else the file.
 	At source.Position
@@ -63,13 +67,18 @@ type IBMQueue struct {
 	UseQueue        UseQueue // CLWLUSEQ, for a QLOCAL
 
 	// For a QLOCAL. Both limits are as written, so 0 allows nothing.
-	Transmission   bool       // USAGE(XMITQ)
-	MaxDepth       int64      // MAXDEPTH
-	MaxMessageSize units.Size // MAXMSGL
-	FIFO           bool       // MSGDLVSQ(FIFO)
-	KeepsFast      bool       // NPMCLASS(HIGH)
-	ClusterChannel string     // CLCHNAME, which may hold asterisks
-	Trigger        Trigger
+	Transmission     bool       // USAGE(XMITQ)
+	MaxDepth         int64      // MAXDEPTH
+	MaxMessageSize   units.Size // MAXMSGL
+	FIFO             bool       // MSGDLVSQ(FIFO)
+	KeepsFast        bool       // NPMCLASS(HIGH)
+	ClusterChannel   string     // CLCHNAME, which may hold asterisks
+	Trigger          Trigger
+	HasProcess       bool        // PROCESS names one that is defined
+	BackoutThreshold int64       // BOTHRESH
+	BackoutQueue     Name        // BOQNAME
+	Events           DepthEvents // with QDEPTHHI and QDEPTHLO, which are percentages
+	Lifetime         Lifetime    // DEFTYPE, for a QMODEL
 
 	// For a QALIAS.
 	Target  Name // TARGET
@@ -83,6 +92,24 @@ type IBMQueue struct {
 	// At is its last DEFINE or ALTER, or else the queue manager's position.
 	At source.Position
 }
+
+// IBMTopic is a TOPIC, which has a say on its topic and all below it.
+type IBMTopic struct {
+	Name       Name
+	Topic      topic.Topic // TOPICSTR
+	Persistent Setting     // DEFPSIST
+	Publishing Setting     // PUB
+}
+
+// Setting is an attribute that may be left to the topic above.
+type Setting uint8
+
+// The settings.
+const (
+	AsParent Setting = iota
+	Off
+	On
+)
 
 // IsQMgrAlias reports whether it stands for a queue manager. There need be no queue.
 func (q *IBMQueue) IsQMgrAlias() bool { return q != nil && q.Type == QRemote && q.RemoteName == "" }

@@ -2,6 +2,7 @@ package route
 
 import (
 	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/internal/topic"
 	"github.com/mqesim/mqesim/internal/units"
 )
 
@@ -19,6 +20,7 @@ type ibmTable struct {
 	clusterQueues map[*Channel]*defs.Queue
 	// automatic are the queues that no script defines.
 	automatic         []*defs.Queue
+	topics            map[topic.Topic]*defs.IBMTopic
 	calls, requesters []*Call
 }
 
@@ -38,6 +40,7 @@ func Furnish(qmgr *defs.QMgr) {
 			qmgr.Queues = append(qmgr.Queues, queue)
 		}
 	}
+	furnishServices(qmgr)
 }
 
 func localQueue(qmgr *defs.QMgr, object *defs.IBMQueue) defs.Queue {
@@ -48,6 +51,8 @@ func localQueue(qmgr *defs.QMgr, object *defs.IBMQueue) defs.Queue {
 	limit := min(object.MaxMessageSize, qmgr.IBM.MaxMessageSize)
 	if object.Transmission {
 		queue.Type, limit = defs.Transmission, limit-HeaderSize
+	} else {
+		queue.Handling = handlingOf(object)
 	}
 	queue.MaxMessageSize = orNothing(limit)
 	return queue
@@ -73,6 +78,10 @@ func (d *Directory) Compile(name defs.Name) *Table {
 		case defs.Requester:
 			t.addCall(def, i)
 		}
+	}
+	t.ibm.topics = map[topic.Topic]*defs.IBMTopic{}
+	for i := range s.Defs.IBM.Topics {
+		t.ibm.topics[s.Defs.IBM.Topics[i].Topic] = &s.Defs.IBM.Topics[i]
 	}
 	if len(s.receivers) > 0 {
 		t.addClusterQueues()

@@ -114,6 +114,8 @@ func (o opening) queue(address defs.Address) {
 	case address.QMgr == "" && o.balanceQueue(address, object):
 	case object != nil:
 		o.open(address, object)
+	case alias == nil && o.implied(address.Queue) != nil:
+		o.add(Candidate{Rule: IBMLocal, Action: Deliver, Address: address, Queue: o.implied(address.Queue)}, Resolution{})
 	case unfit:
 		o.refuse(address, defs.CodeAliasBaseType, "the target of QALIAS %s is a %v", alias.Name, o.Object(address.Queue).Type)
 	case alias != nil:
@@ -140,9 +142,9 @@ func (o opening) open(address defs.Address, object *defs.IBMQueue) {
 	}
 	switch o = o.through(object); {
 	case object.Type == defs.QModel:
-		o.refuse(address, 0, "%s is a model queue, and dynamic queues are not modelled", object.Name)
+		o.refuse(address, 0, "%s is a model queue, and a put that makes a queue which nobody reads is not modelled", object.Name)
 	case object.Type == defs.QAlias && object.ToTopic:
-		o.refuse(address, 0, "%s is an alias of a topic, and topics are not modelled", object.Name)
+		o.refuse(address, 0, "%s is an alias of a topic, so it leads to no one queue; only a flow at its own queue manager can publish through it", object.Name)
 	case object.Type == defs.QAlias:
 		o.queue(defs.Address{Queue: object.Target, QMgr: address.QMgr})
 	case object.Type == defs.QRemote:

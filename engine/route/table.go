@@ -16,19 +16,20 @@ type Table struct {
 
 	aliases map[defs.Name]bool
 	// local and remote hold queues by name, and by each alias that no name or earlier alias has taken.
-	local        map[defs.Name]*defs.Queue
-	remote       map[defs.Address]*defs.Queue
-	remoteOwners map[defs.Name]bool
-	connections  map[defs.Name]*defs.Connection
-	renames      map[defs.Name]*defs.Connection // by alias
-	listed       map[defs.Name]*defs.Queue      // store-and-forward queues, by exact destination
-	patterns     []listing
-	queues       map[QueueKey]*defs.Queue
-	homeServers  []*defs.Queue
-	exits        map[*defs.Connection]Exit
-	numbers      map[*defs.Connection]int
-	journals     bool
-	ibm          *ibmTable // nil for MQe
+	local         map[defs.Name]*defs.Queue
+	remote        map[defs.Address]*defs.Queue
+	remoteOwners  map[defs.Name]bool
+	connections   map[defs.Name]*defs.Connection
+	renames       map[defs.Name]*defs.Connection // by alias
+	listed        map[defs.Name]*defs.Queue      // store-and-forward queues, by exact destination
+	patterns      []listing
+	queues        map[QueueKey]*defs.Queue
+	homeServers   []*defs.Queue
+	exits         map[*defs.Connection]Exit
+	numbers       map[*defs.Connection]int
+	backoutQueues map[*defs.Queue]bool
+	journals      bool
+	ibm           *ibmTable // nil for MQe
 }
 
 type listing struct {
@@ -77,6 +78,7 @@ func Compile(qmgr *defs.QMgr) *Table {
 			t.nameQueue(alias, &qmgr.Queues[i])
 		}
 	}
+	t.addBackoutQueues()
 	return t
 }
 
@@ -139,6 +141,13 @@ func (t *Table) HomeServers() []*defs.Queue { return t.homeServers }
 
 // Undefined makes the definition of a queue that the user did not define.
 func (t *Table) Undefined(key QueueKey) *defs.Queue {
+	if queue := t.implied(key.Name); queue != nil && key.Type == defs.Local {
+		return queue
+	}
+	return t.undefined(key)
+}
+
+func (t *Table) undefined(key QueueKey) *defs.Queue {
 	return &defs.Queue{
 		Type: key.Type, Name: key.Name, QMgr: key.QMgr, Mode: defs.Async,
 		Storage: t.Defs.Storage, At: t.Defs.At, StorageAt: t.Defs.StorageAt,
@@ -148,11 +157,13 @@ func (t *Table) Undefined(key QueueKey) *defs.Queue {
 // Local returns the local queue that applications know by this name, or nil. An external queue
 // manager has every queue.
 func (t *Table) Local(name defs.Name) *defs.Queue {
-	queue := t.local[name]
-	if queue == nil && t.Defs.External {
+	if queue := t.local[name]; queue != nil {
+		return queue
+	}
+	if t.Defs.External {
 		return t.Undefined(QueueKey{Name: name})
 	}
-	return queue
+	return t.implied(name)
 }
 
 // Answers reports whether the queue manager called self is known by this name.

@@ -39,11 +39,14 @@ const (
 	HeaderKind
 	SettleKind
 	RequestKind
+	CallKind
 	kindsEnd
 )
 
 // Begins reports whether a frame of this kind is the first of a circuit.
-func (k Kind) Begins() bool { return k == OpenKind || k == PullKind || k == SettleKind }
+func (k Kind) Begins() bool {
+	return k == OpenKind || k == PullKind || k == SettleKind || k == CallKind
+}
 
 // CircuitID is a circuit's number on one channel.
 type CircuitID int64

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mqesim/mqesim/engine"
 	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/engine/message"
 	"github.com/mqesim/mqesim/scenarios/ledger"
 	"github.com/mqesim/mqesim/scenarios/spec"
 	"github.com/mqesim/mqesim/sim"
@@ -24,10 +25,23 @@ type Run struct {
 	LeadsTo func(source topologies.ID, address defs.Address, queue *ledger.Queue) bool
 	// Find gives the queue that they lead to.
 	Find func(source topologies.ID, address defs.Address) (spec.QueueRef, bool)
+	// BookOf gives a local queue's part of the ledger.
+	BookOf func(owner topologies.ID, queue defs.Name) *ledger.Queue
 	// Err is why the run cannot go on, if it cannot.
 	Err error
 
 	confirmIDs engine.ConfirmID
+
+	// The rest is for the applications that have sessions.
+
+	presences map[presenceKey]*presence
+	crews     []*crew
+	restless  int // the crew that was last found not to be at rest
+	awaited   map[spec.QueueRef][]*crew
+	doubts    []doubt
+	repeats   map[repeat]ledger.Serial
+	message   message.Message // scratch
+	topics
 }
 
 func (r *Run) newConfirmID() engine.ConfirmID {
@@ -36,3 +50,7 @@ func (r *Run) newConfirmID() engine.ConfirmID {
 }
 
 func (r *Run) now() time.Duration { return r.World.Clock.Now() }
+
+func (r *Run) newStream(source *ledger.Source, qmgr topologies.ID, address defs.Address) *ledger.Stream {
+	return &ledger.Stream{Source: source, LeadsTo: func(queue *ledger.Queue) bool { return r.LeadsTo(qmgr, address, queue) }}
+}

@@ -126,12 +126,12 @@ func (w *worker) Answer(answer *engine.Answer) {
 	if answer.Status == engine.Refused {
 		return // gets are disabled, and it waits for them in vain
 	}
-	w.sighting, w.current = w.Ledger.Examine(answer.Message.Body), answer.Message.ID
+	w.sighting, w.current = w.Examine(answer.Message), answer.Message.ID
 	if w.confirm == 0 {
 		w.Ledger.Got(w.sighting, w.book, w.now())
 	}
 	service := random.Within(&w.draws, w.def.ServiceTime)
-	if service == 0 {
+	if service == 0 || answer.Message.Kind.Made() { // events may never end, and must not keep the run going
 		w.state = served
 		w.step()
 		return

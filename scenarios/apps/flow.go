@@ -22,6 +22,8 @@ type Flow struct {
 	Book    ledger.Flow
 	sources []source
 	message message.Message
+	// listeners get its replies and reports.
+	listeners *Service
 }
 
 type sourceState uint8
@@ -56,34 +58,47 @@ type source struct {
 
 	confirm engine.ConfirmID
 	streams []*ledger.Stream // by target
-	book    ledger.Source
+	// sender is set if it has a session, and then makes the requests.
+	sender *sender
+	book   *ledger.Source
 	// outputs are the targets that it has open at an IBM MQ queue manager, until that goes down.
 	outputs map[int]*engine.Output
 }
 
 // StartFlow sets a flow going on each of its sources.
 func (r *Run) StartFlow(def *spec.Flow) *Flow {
-	f := &Flow{Run: r, def: def, Book: ledger.Flow{Name: def.Name, Expiry: def.Expiry, Confirm: def.Confirm}, sources: make([]source, len(def.Sources))}
-	for place, id := range def.Sources {
-		s, node := &f.sources[place], &r.World.Nodes[id]
-		*s = source{flow: f, node: node, draws: random.New(r.World.Seed, "flow", def.Name, string(node.Name))}
-		s.book = ledger.Source{Flow: &f.Book, QMgr: string(node.Name), Place: place}
+	f := &Flow{Run: r, def: def, sources: make([]source, len(def.Sources)*max(1, len(def.Clients)))}
+	f.Book = ledger.Flow{Name: def.Name, Expiry: def.Expiry, Confirm: def.Confirm || def.Sessions, Requests: def.Kind == message.Request}
+	for kind := range f.Book.Reports {
+		f.Book.Reports[kind] = def.Reports&(message.ArrivalReport+message.Kind(kind)).Reports() != 0
+	}
+	books, each := make([]ledger.Source, len(def.Sources)), len(f.sources)/max(1, len(def.Sources))
+	for place := range f.sources {
+		s, node := &f.sources[place], &r.World.Nodes[def.Sources[place/each]]
+		*s = source{flow: f, node: node, book: &books[place/each], draws: random.New(r.World.Seed, "flow", def.Name, string(node.Name))}
+		*s.book = ledger.Source{Flow: &f.Book, QMgr: string(node.Name), Place: place / each}
 		s.timer = r.World.Clock.NewTimer(s)
-		if def.Confirm {
+		if def.Sessions {
+			s.useSession(def.MachinesOf(node.ID)[place%each])
+		} else if node.Settle(s); def.Confirm {
 			s.confirm = r.newConfirmID()
 		}
-		if s.dueAt = random.Within(&s.draws, def.Start); def.Poisson {
-			s.dueAt += s.gap()
-		} else {
-			high, low := bits.Mul64(uint64(def.Every), uint64(place))
-			spread, _ := bits.Div64(high, low, uint64(len(def.Sources)))
-			s.dueAt += time.Duration(spread)
-		}
-		r.Agenda.unfinished++
-		node.Settle(s)
-		s.await()
+		s.start(place)
 	}
 	return f
+}
+
+func (s *source) start(place int) {
+	def := s.flow.def
+	if s.dueAt = random.Within(&s.draws, def.Start); def.Poisson {
+		s.dueAt += s.gap()
+	} else {
+		high, low := bits.Mul64(uint64(def.Every), uint64(place))
+		spread, _ := bits.Div64(high, low, uint64(len(s.flow.sources)))
+		s.dueAt += time.Duration(spread)
+	}
+	s.flow.Agenda.unfinished++
+	s.await()
 }
 
 func (s *source) gap() time.Duration {
@@ -112,6 +127,11 @@ func (s *source) await() {
 }
 
 func (s *source) finish() {
+	if s.sender != nil && len(s.sender.batch) > 0 {
+		s.state = again // the last batch is not full
+		s.step()
+		return
+	}
 	s.state = finished
 	s.flow.Agenda.unfinished--
 }
@@ -151,6 +171,8 @@ func (s *source) Changed() {
 // step makes the request that the source is waiting to make, if it can.
 func (s *source) step() {
 	switch {
+	case s.sender != nil:
+		s.sender.line.drive()
 	case s.node.State() != sim.Up:
 	case s.state == due && s.over(s.flow.now()):
 		s.finish()
@@ -165,33 +187,61 @@ func (s *source) step() {
 }
 
 func (s *source) begin() {
+	if s.issue() {
+		s.id = s.node.Engine().NewID()
+		s.put()
+	}
+}
+
+// issue enters the next message in the ledger.
+func (s *source) issue() bool {
 	f := s.flow
-	if s.target++; s.begun == 0 || s.target == len(f.def.Targets) {
+	if s.target++; s.begun == 0 || s.target == f.def.Turns() {
 		s.target = 0
 	}
-	if s.target == len(s.streams) {
-		id, address := s.node.ID, f.def.Targets[s.target]
-		leadsTo := func(queue *ledger.Queue) bool { return f.LeadsTo(id, address, queue) }
-		s.streams = append(s.streams, &ledger.Stream{Source: &s.book, LeadsTo: leadsTo})
-	}
-	var err error
-	if s.serial, err = f.Ledger.Issue(s.streams[s.target], s.dueAt); err != nil {
-		f.Err = err
-		return
-	}
 	s.begun++
-	s.size, s.id = random.Within(&s.draws, f.def.Size), s.node.Engine().NewID()
-	s.put()
+	var err error
+	if len(f.def.Topics) > 0 {
+		s.serial, err = s.sender.publish()
+	} else {
+		s.serial, err = f.Ledger.Issue(s.stream(), s.dueAt)
+	}
+	if s.size = random.Within(&s.draws, f.def.Size); err != nil {
+		f.Err = err
+	}
+	return err == nil
+}
+
+func (s *source) stream() *ledger.Stream {
+	if f := s.flow; s.target == len(s.streams) {
+		if s.streams = append(s.streams, f.newStream(s.book, s.node.ID, f.def.Targets[s.target])); f.def.ReplyTo.Queue != "" {
+			s.streams[s.target].Asker = s.sender.asker()
+		}
+	}
+	return s.streams[s.target]
+}
+
+// variant is the place of the fields of the last message begun. They change after each round of the targets.
+func (s *source) variant() int {
+	if def := s.flow.def; len(def.Fields) > 1 {
+		return int((s.begun - 1) / int64(def.Turns()) % int64(len(def.Fields)))
+	}
+	return 0
+}
+
+// dress gives a message what every flow's have.
+func (s *source) dress(m *message.Message, serial ledger.Serial, size units.Size, variant int) {
+	f := s.flow
+	m.Priority, m.NonPersistent, m.Fields = f.def.Priority, f.def.NonPersistent, f.def.FieldsAt(variant)
+	if m.Body = f.Ledger.Put(&f.Book, serial, size, f.now()); f.def.Expiry > 0 {
+		m.Expires = s.node.Wall().Add(f.def.Expiry)
+	}
 }
 
 func (s *source) put() {
 	f, m := s.flow, &s.flow.message
-	s.state, s.putAt = putting, f.now()
-	m.ID, m.Priority, m.NonPersistent = s.id, f.def.Priority, f.def.NonPersistent
-	m.Body = f.Ledger.Put(&f.Book, s.serial, s.size, s.putAt)
-	if f.def.Expiry > 0 {
-		m.Expires = s.node.Wall().Add(f.def.Expiry)
-	}
+	s.state, s.putAt, m.ID = putting, f.now(), s.id
+	s.dress(m, s.serial, s.size, s.variant())
 	if s.node.Defs.IBM != nil {
 		s.output().Put(m, s.confirm, s)
 	} else {
@@ -261,7 +311,9 @@ func (s *source) next() {
 // Close tells the ledger of the puts that the flow never got to.
 func (f *Flow) Close() {
 	for i := range f.sources {
-		f.Book.NeverPut(f.sources[i].unsent())
+		if f.Book.NeverPut(f.sources[i].unsent()); f.def.Sessions {
+			f.sources[i].sender.close()
+		}
 	}
 }
 

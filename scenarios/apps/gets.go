@@ -90,7 +90,7 @@ func (p *process) get(queue string, limit time.Duration) (spec.Message, error) {
 		return spec.Message{}, err
 	}
 	m := &p.reply.messages[0]
-	handed, got := p.hand(m), get{m.ID, p.Ledger.Examine(m.Body), p.queues[in.ref], in.address}
+	handed, got := p.hand(m), get{m.ID, p.Examine(m), p.queues[in.ref], in.address}
 	p.gets[handed.Key], p.heldGets[handed.Key] = got, append(p.heldGets[handed.Key], got)
 	p.messages++
 	return handed, nil

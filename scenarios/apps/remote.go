@@ -156,7 +156,7 @@ func (f *Fetcher) Answer(answer *engine.Answer) {
 }
 
 func (f *Fetcher) serve(m *message.Message) {
-	if f.sighting, f.current = f.Ledger.Examine(m.Body), m.ID; f.confirm == 0 {
+	if f.sighting, f.current = f.Examine(m), m.ID; f.confirm == 0 {
 		f.Ledger.Got(f.sighting, f.book, f.now())
 	}
 	f.state = working

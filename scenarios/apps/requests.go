@@ -1,7 +1,6 @@
 package apps
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -49,7 +48,7 @@ type reply struct {
 func (p *process) Answer(answer *engine.Answer) {
 	p.reply = reply{answer.Status, answer.Reason, answer.Browsed}
 	if m := answer.Message; m != nil {
-		p.reply.messages = []message.Message{{ID: m.ID, MessageID: bytes.Clone(m.MessageID), Body: bytes.Clone(m.Body)}}
+		p.reply.messages = []message.Message{clone(m)}
 	}
 	p.wakeIn(callTime)
 }
@@ -116,8 +115,7 @@ func (p *process) output(address defs.Address) *engine.Output {
 func (p *process) hold(k putKey) *put {
 	if p.puts[k] == nil {
 		if p.streams[k.address] == nil {
-			leadsTo := func(queue *ledger.Queue) bool { return p.LeadsTo(p.node.ID, k.address, queue) }
-			p.streams[k.address] = &ledger.Stream{Source: &p.book, LeadsTo: leadsTo}
+			p.streams[k.address] = p.newStream(&p.book, p.node.ID, k.address)
 		}
 		serial, err := p.Ledger.Issue(p.streams[k.address], p.now())
 		if err != nil {

@@ -32,7 +32,7 @@ func spread[T ~int64](d *dice, low, high T) T {
 // draw makes the trial for a seed.
 func (g *ground) draw(seed random.Seed, also []faults.Kind) *plan {
 	d := &dice{random.New(seed, "hunt")}
-	p := &plan{ground: g, seed: seed}
+	p := g.newPlan(seed)
 	if !d.oneIn(4) {
 		p.tuning = engine.Tuning{SegmentSize: pick[units.Size](d, 0, 128, 256, 512, 1024), Window: pick[units.Size](d, 0, 0, 1, 1024, 4096)}
 	}
@@ -56,7 +56,7 @@ func (g *ground) draw(seed random.Seed, also []faults.Kind) *plan {
 
 // addFlow numbers a flow whose name is taken.
 func (p *plan) addFlow(f flow) {
-	for name, n := f.Name, 2; slices.ContainsFunc(p.flows, func(other flow) bool { return other.Name == f.Name }); n++ {
+	for name, n := f.Name, 2; slices.ContainsFunc(slices.Concat(p.flows, p.outputs()), func(other flow) bool { return other.Name == f.Name }); n++ {
 		f.Name = name + "-" + strconv.Itoa(n)
 	}
 	p.flows = append(p.flows, f)

@@ -49,7 +49,7 @@ func (h *hunter) exhaust() {
 
 // fewMessages is two messages together, and one more once all that they set off is over.
 func (h *hunter) fewMessages(f flow) *plan {
-	p := &plan{ground: h.ground, seed: h.options.Seed}
+	p := h.newPlan(h.options.Seed)
 	f.Count, f.Every, f.Poisson, f.Start = min(f.Count, 2), 0, false, units.Exactly[time.Duration](0)
 	if h.madeUp {
 		f.Size = units.Exactly(min(64, f.route.maxSize))
@@ -105,6 +105,11 @@ func (p *plan) steps(from time.Duration) (steps []faults.Fault) {
 		// A stream's packets are the system's doing, not steps of the process.
 		if (m.Kind != sim.Sent || m.Adapter == defs.UDP) && first(sim.Moment{At: m.At, Node: m.Node}) {
 			steps = append(steps, onNode(faults.Crash, m.Node, m.At+1, briefly), onNode(faults.PowerLoss, m.Node, m.At+1, briefly))
+			for _, name := range p.applicationsOn(m.Node) {
+				crash := onNode(faults.Crash, m.Node, m.At+1, briefly)
+				crash.Applications = []string{name}
+				steps = append(steps, crash)
+			}
 			if route := &p.flows[0].route; route.failsOver && m.Node != p.flows[0].Sources[0] && m.At < lastPutAt+outage {
 				steps = append(steps, onNode(faults.PowerLoss, m.Node, m.At+1, outage))
 			}

@@ -47,6 +47,7 @@ var harms = map[result.Check]string{
 	result.DeadLettered: "are dead-lettered", result.Expired: "expire", result.Refused: "are refused",
 	result.Unsent: "can no longer be put", result.InDoubt: "stay in doubt",
 	result.Admin: "meet an admin message that goes wrong", result.Application: "are never reached by their consumer",
+	result.Unreplied: "go unanswered", result.Unreported: "lack a report", result.Misreported: "have a report too many", result.Unheard: "reach no subscriber",
 	result.Recovery: "leave a journal that cannot be recovered",
 }
 
@@ -58,8 +59,9 @@ var deeds = map[faults.Kind]string{
 }
 
 func (p *plan) flaw(failure *result.Failure) string {
-	f := p.flows[max(0, slices.IndexFunc(p.flows, func(f flow) bool { return f.Name == failure.Flow }))]
-	sentence := fmt.Sprintf("Messages from %s to %s %s", p.base.Topology.QMgrs[f.Sources[0]].Name, f.Targets[0], harms[failure.Check])
+	flows := slices.Concat(p.flows, p.outputs())
+	f := flows[max(0, slices.IndexFunc(flows, func(f flow) bool { return f.Name == failure.Flow }))]
+	sentence := p.subject(&f) + " " + harms[failure.Check]
 	var events []string
 	for _, fault := range p.faults {
 		subject := fault.TargetName(p.base.Topology, 0)
@@ -76,6 +78,17 @@ func (p *plan) flaw(failure *result.Failure) string {
 	return sentence + p.cause(f) + "."
 }
 
+func (p *plan) subject(f *flow) string {
+	source := p.base.Topology.QMgrs[f.Sources[0]].Name
+	switch {
+	case f.Consumer != 0:
+		return fmt.Sprintf("Messages that consumer %q puts", f.Name)
+	case len(f.Topics) > 0:
+		return fmt.Sprintf("Publications from %s on %s", source, f.Topics[0])
+	}
+	return fmt.Sprintf("Messages from %s to %s", source, f.Targets[0])
+}
+
 // cause names the storage that a fault found wanting, or what is wrong with the route.
 func (p *plan) cause(f flow) string {
 	if f.route.reason != defs.OK {
@@ -84,8 +97,14 @@ func (p *plan) cause(f flow) string {
 	if slices.ContainsFunc(p.faults, func(fault faults.Fault) bool { return fault.Kind.Destroys() }) {
 		return ", as no storage survives that"
 	}
+	if f.Consumer != 0 && p.consumers[f.Consumer-1].Outside {
+		return ", because it puts outside a unit of work"
+	}
+	if service := p.weakService(&f); service != defs.OnceOnly {
+		return ", because a connection on their way is " + service.String()
+	}
 	for _, fault := range p.faults {
-		if fault.Kind.OnLinks() {
+		if fault.Kind.OnLinks() || fault.Applications != nil {
 			continue
 		}
 		qmgr := p.base.Topology.QMgrs[fault.QMgrs[0]]

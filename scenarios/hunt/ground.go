@@ -25,13 +25,14 @@ type ground struct {
 	// consumed are the queues with consumers, each with a queue manager that gets from it from afar, if any does.
 	consumed map[spec.QueueRef][]topologies.ID
 	admins   []spec.Admin
+	patterns *patterns // nil if the applications only put and get
 	// expires says that some message or queue has an expiry.
 	expires  bool
 	settle   time.Duration
 	setAside []string
 
-	mutex sync.Mutex
-	atlas atlas
+	mutex       sync.Mutex
+	atlas, side atlas
 }
 
 // usualRetry is how long an application waits after a refusal, if its flow does not say.
@@ -46,7 +47,11 @@ func survey(base *spec.Scenario) (*ground, error) {
 		}
 	}
 	g.takeAdmins()
+	g.takePatterns()
 	for place, def := range base.Flows {
+		if def.Sessions = def.Patterned; len(def.Targets) == 0 {
+			def.Targets = []defs.Address{{}} // it publishes
+		}
 		g.flows = append(g.flows, flow{Flow: def, allowed: tolerated(base, place)})
 		g.routes += int64(len(def.Sources)) * int64(len(def.Targets))
 		g.expires = g.expires || def.Expiry > 0
@@ -113,7 +118,7 @@ func setAside(base *spec.Scenario) []string {
 	if slices.Sort(keys); len(keys) > 0 {
 		parts = append(parts, "its expectations of "+strings.Join(slices.Compact(keys), ", "))
 	}
-	for place, def := range base.Flows {
+	for place, def := range slices.Concat(base.Flows, base.Outputs) {
 		if checks := tolerated(base, place); len(checks) > 0 {
 			parts = append(parts, fmt.Sprintf("the counts that it allows flow %q: %s", def.Name, strings.Trim(fmt.Sprint(checks), "[]")))
 		}
@@ -133,7 +138,7 @@ const mostFlows, mostMessages, mostBytes = 3, 60, 2 * units.MiB
 // narrow makes a flow of one source and one target, whose application confirms and retries.
 func (g *ground) narrow(given *flow, source topologies.ID, address defs.Address) flow {
 	f := *given
-	f.Sources, f.Targets, f.route = []topologies.ID{source}, []defs.Address{address}, g.routeOf(source, address)
+	f.Sources, f.Targets, f.route = []topologies.ID{source}, []defs.Address{address}, g.routeFor(given, source, address)
 	f.Count = max(1, min(cmp.Or(f.Count/int64(len(given.Targets)), f.Count, mostMessages), mostMessages))
 	f.Count = min(f.Count, max(2, int64(mostBytes/(f.Size.High+1))))
 	f.Until, f.Confirm, f.allowed = 0, true, slices.Clone(given.allowed)
@@ -142,6 +147,12 @@ func (g *ground) narrow(given *flow, source topologies.ID, address defs.Address)
 	} else {
 		f.Retry = 0 // or a refusal that is meant would block the flow
 	}
+	g.allowFor(&f)
+	return f
+}
+
+// allowFor adds to a flow's allowed counts those that follow from its own keys and its route's.
+func (g *ground) allowFor(f *flow) {
 	if f.Expiry > 0 || slices.ContainsFunc(f.route.stores, func(s store) bool { return s.queue.Expiry > 0 }) {
 		f.allowed = append(f.allowed, result.Expired)
 	}
@@ -157,9 +168,11 @@ func (g *ground) narrow(given *flow, source topologies.ID, address defs.Address)
 	if f.NonPersistent || f.route.fleeting && !f.Persistent {
 		f.allowed = append(f.allowed, result.Lost)
 	}
+	if g.patterns != nil {
+		g.patterns.allowFor(f)
+	}
 	slices.Sort(f.allowed)
 	f.allowed = slices.Compact(f.allowed)
-	return f
 }
 
 // distinctFlows is a flow for each route, but only one among those through a fleet's members.
@@ -187,6 +200,9 @@ func (g *ground) ofEachModel(ids []topologies.ID) []topologies.ID {
 // targetQueues are the local queues that the flows' messages end on, and the dead-letter queues
 // on their way that the scenario consumes.
 func (p *plan) targetQueues() (queues []spec.QueueRef) {
+	if p.patterns != nil {
+		return nil // it has the scenario's own consumers
+	}
 	for _, f := range p.flows {
 		for _, end := range f.route.ends {
 			if !slices.Contains(queues, end) {

@@ -33,6 +33,14 @@ type flow struct {
 	route   route
 }
 
+func (g *ground) newPlan(seed random.Seed) *plan {
+	p := &plan{ground: g, seed: seed}
+	if g.patterns != nil {
+		p.consumers = g.patterns.consumers
+	}
+	return p
+}
+
 func (p *plan) clone() *plan {
 	twin := *p
 	twin.flows, twin.consumers, twin.faults = slices.Clone(p.flows), slices.Clone(p.consumers), slices.Clone(p.faults)
@@ -50,8 +58,12 @@ func (p *plan) scenario() *spec.Scenario {
 		Name: p.base.Name, File: p.base.File, Topology: p.base.Topology, Seed: p.seed, Settle: p.settle, Tuning: p.tuning,
 		Consumers: p.consumers, Faults: p.faults, Admins: p.admins,
 	}
-	for place, f := range p.flows {
-		s.Flows = append(s.Flows, f.Flow)
+	for place, f := range slices.Concat(p.flows, p.outputs()) {
+		if f.Consumer == 0 {
+			s.Flows = append(s.Flows, f.Flow)
+		} else {
+			s.Outputs = append(s.Outputs, f.Flow)
+		}
 		expect := spec.Expect{Flows: []int{place}}
 		for _, check := range f.allowed {
 			expect.Limits = append(expect.Limits, spec.Limit{Check: check, Bound: units.Bound{Any: true, Range: units.Range[int64]{High: math.MaxInt64}}})
@@ -73,6 +85,9 @@ func (p *plan) stage() (nodes []topologies.ID, pairs []topologies.Pair) {
 	var paths [][]topologies.ID
 	for _, f := range p.flows {
 		paths = append(paths, f.route.paths...)
+	}
+	if p.patterns != nil {
+		paths = append(paths, p.patterns.paths...)
 	}
 	for _, path := range append(paths, p.errands(slices.Concat(paths...))...) {
 		for i, id := range path {

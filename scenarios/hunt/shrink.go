@@ -51,7 +51,9 @@ func (s *shrinker) failure(run *result.Run) *result.Failure {
 // try keeps a change to the best plan if it still fails.
 func (s *shrinker) try(change func(p *plan)) bool {
 	p := s.best.clone()
-	change(p)
+	if change(p); slices.ContainsFunc(p.faults, p.strikesNothing) {
+		return false
+	}
 	run, err := scenarios.Run(p.scenario(), p.seed)
 	if err != nil || s.failure(run) == nil {
 		return false
@@ -70,7 +72,7 @@ func (s *shrinker) dropParts() {
 	for i := range slices.Backward(s.best.consumers) {
 		// Without a consumer that it needs, a queue would fill, and that is another failure.
 		queue := s.best.consumers[i].Queues[0]
-		if !s.best.bounded(queue) || !slices.Contains(s.best.targetQueues(), queue) {
+		if s.best.patterns == nil && (!s.best.bounded(queue) || !slices.Contains(s.best.targetQueues(), queue)) {
 			s.try(func(p *plan) { p.consumers = slices.Delete(p.consumers, i, i+1) })
 		}
 	}
@@ -133,7 +135,9 @@ func (s *shrinker) simplify() {
 		s.try(func(p *plan) { p.flows[i].Size = units.Exactly(p.flows[i].Size.High) })
 	}
 	for i := range s.best.consumers {
-		s.try(func(p *plan) { p.consumers[i], _ = p.consumerOf(p.consumers[i].Queues[0]) })
+		if s.best.patterns == nil {
+			s.try(func(p *plan) { p.consumers[i], _ = p.consumerOf(p.consumers[i].Queues[0]) })
+		}
 	}
 	for i := range s.best.faults {
 		s.simplifyFault(i)

@@ -97,6 +97,10 @@ func (s *swarm) strike(node topologies.ID, at, lasting time.Duration) {
 		f = onPair(kind, s.pairAt(node), at, lasting)
 	}
 	switch kind {
+	case faults.Crash, faults.Stop, faults.Pause:
+		if names := s.applicationsOn(node); len(names) > 0 && s.oneIn(2) {
+			f.Applications = []string{pick(s.dice, names...)}
+		}
 	case faults.Partition:
 		f.OneWay = s.oneIn(2)
 	case faults.Degrade:

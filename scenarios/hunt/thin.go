@@ -45,6 +45,12 @@ func turnsCallersAway(qmgr topologies.QMgr) bool {
 // lastNamed is the highest number of a fleet's member that a definition or an address gives.
 func (q *Quarry) lastNamed(fleet string) (last int) {
 	text := slices.Clone(q.Network)
+	for _, flow := range q.Flows {
+		text = append(text, flow.Text...)
+	}
+	for _, c := range q.Consumers {
+		text = append(text, c.Text...)
+	}
 	for _, a := range q.Admins {
 		text = append(text, a.Object...)
 	}

@@ -28,12 +28,19 @@ func (f *Finding) TOML(topology []byte) []byte {
 	if w.tuning.Window != 0 {
 		w.line("lane_window = %d # small, so that few messages fill it", w.tuning.Window)
 	}
-	w.line("\n# The applications confirm and retry, so the failure is none of their doing.")
+	if w.patterns == nil {
+		w.line("\n# The applications confirm and retry, so the failure is none of their doing.")
+	} else {
+		w.line("\n# The flows confirm and retry, and the consumers are as they were given.")
+	}
 	for i := range w.flows {
 		w.writeFlow(&w.flows[i])
 	}
 	for i := range w.consumers {
 		w.writeConsumer(&w.consumers[i])
+	}
+	for _, f := range w.outputs() {
+		w.writeAllowed(&f)
 	}
 	for i := range w.admins {
 		w.writeAdmin(&w.admins[i])
@@ -72,7 +79,10 @@ func (w *writer) writeFlow(f *flow) {
 	w.line("\n[[flow]]")
 	w.text("name", f.Name)
 	w.text("from", w.name(f.Sources[0]))
-	w.text("to", f.Targets[0])
+	if f.Targets[0].Queue != "" {
+		w.text("to", f.Targets[0])
+	}
+	w.out.WriteString(f.Text)
 	w.line("count = %d", f.Count)
 	w.duration("start", f.Start.Low, 0)
 	w.duration("every", f.Every, time.Second)
@@ -93,6 +103,10 @@ func (w *writer) writeFlow(f *flow) {
 	}
 	w.line("confirm = true")
 	w.duration("retry", f.Retry, 0)
+	w.writeAllowed(f)
+}
+
+func (w *writer) writeAllowed(f *flow) {
 	if len(f.allowed) > 0 {
 		w.line("\n[[expect]] # These are no findings.")
 		w.text("flow", f.Name)
@@ -103,6 +117,10 @@ func (w *writer) writeFlow(f *flow) {
 }
 
 func (w *writer) writeConsumer(c *spec.Consumer) {
+	if w.patterns != nil {
+		w.out.WriteString(c.Text)
+		return
+	}
 	w.line("\n[[consumer]]")
 	w.text("queue", defs.Address{Queue: c.Queues[0].Name, QMgr: w.name(c.Queues[0].Owner)})
 	for _, on := range c.On {
@@ -122,6 +140,9 @@ func (w *writer) writeFault(f *faults.Fault) {
 		w.line("between = [%q, %q]", w.name(f.Pairs[0][0]), w.name(f.Pairs[0][1]))
 	} else {
 		w.text("qmgr", w.name(f.QMgrs[0]))
+	}
+	for _, name := range f.Applications {
+		w.text("application", name)
 	}
 	w.text("at", f.Start.Low)
 	if f.For != nil {

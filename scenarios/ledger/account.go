@@ -64,14 +64,11 @@ func (l *Ledger) Close(flows []*Flow, reasonWords []string) []*Account {
 	for id, s := range l.steps {
 		byStep[id] = byFlow[s.stream.Source.Flow]
 	}
-	for serial := range l.count {
-		r := l.record(serial)
-		copies := int64(r.copies)
-		if l.extra != nil {
-			copies += l.extra[serial]
-		}
-		a := byStep[r.trail]
-		if enter := func() { a.enter(r, l.steps[r.trail], copies) }; l.Listener == nil {
+	l.closeUnits()
+	lastRetained := l.lastRetained()
+	for serial := Serial(0); serial < l.count; serial += 1 + l.copiesOf(serial) {
+		a := byStep[l.record(serial).trail]
+		if enter := func() { l.judge(a, serial, lastRetained) }; l.Listener == nil {
 			enter()
 		} else {
 			l.tellFate(serial, a, enter)
@@ -80,6 +77,7 @@ func (l *Ledger) Close(flows []*Flow, reasonWords []string) []*Account {
 	l.addRoutes(byStep)
 	for i, a := range accounts {
 		a.Unsent, a.Latency, a.Handled = flows[i].unsent, a.latencies.summary(), flows[i].handled.summary()
+		a.RoundTrip = flows[i].roundTrips.summary()
 	}
 	if len(accounts) > 0 {
 		accounts[0].Corrupted += l.strays // nobody can say whose they were, but they must fail the run
@@ -87,7 +85,24 @@ func (l *Ledger) Close(flows []*Flow, reasonWords []string) []*Account {
 	return accounts
 }
 
-func (a *Account) enter(r *record, end *step, copies int64) {
+func (l *Ledger) judge(a *Account, serial Serial, lastRetained map[string]Serial) {
+	if l.audienceOf(serial) != nil {
+		l.enterPublication(a, serial, lastRetained)
+		return
+	}
+	r, copies := l.record(serial), l.copies(serial)
+	end := l.steps[r.trail]
+	if !a.enterAnswer(r, end) {
+		a.enterUnwanted(r, end, copies)
+		return
+	}
+	if a.enterOutcome(r, end, copies); end.stream.Asker != 0 {
+		l.enterEchoes(a, serial, end, copies)
+	}
+}
+
+// enterAnswer reports whether the message may have entered the network.
+func (a *Account) enterAnswer(r *record, end *step) bool {
 	end.stream.Source.issued++
 	if r.answer != Withdrawn {
 		a.Sent++
@@ -101,18 +116,26 @@ func (a *Account) enter(r *record, end *step, copies int64) {
 	switch r.answer {
 	case Refused:
 		a.note(result.Refused, 1, r, end)
-		fallthrough
+		return false
 	case Withdrawn:
-		if r.seen&stuck != 0 {
-			copies = max(copies, 1)
-		}
-		a.note(result.Duplicated, copies, r, end)
-		return
+		return false
 	case Accepted:
 		a.Accepted++
 	default:
 		a.note(result.InDoubt, 1, r, end)
 	}
+	return true
+}
+
+// enterUnwanted is for a message of which no copy may turn up.
+func (a *Account) enterUnwanted(r *record, end *step, copies int64) {
+	if r.seen&stuck != 0 {
+		copies = max(copies, 1)
+	}
+	a.note(result.Duplicated, copies, r, end)
+}
+
+func (a *Account) enterOutcome(r *record, end *step, copies int64) {
 	a.enterFate(r, end)
 	if copies > 1 {
 		a.note(result.Duplicated, copies-1, r, end)
@@ -136,7 +159,7 @@ func (a *Account) enterFate(r *record, end *step) {
 		a.note(result.Stuck, 1, r, end)
 	case r.seen&expired != 0:
 		a.note(result.Expired, 1, r, end)
-	case r.answer == Accepted:
+	case r.answer == Accepted || r.seen&owed != 0:
 		a.note(result.Lost, 1, r, end)
 	}
 }

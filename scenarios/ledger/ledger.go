@@ -48,8 +48,12 @@ type Flow struct {
 	// Confirm says that a message is stored, and begins to age, some time before it can be seen.
 	Confirm bool
 
-	unsent  int64
-	handled times
+	// Requests says that each is owed a reply, and Reports which reports it asks for.
+	Requests bool
+	Reports  [reportKinds]bool
+
+	unsent              int64
+	handled, roundTrips times
 }
 
 // Source is one of a flow's applications.
@@ -75,6 +79,15 @@ type Stream struct {
 	root         step
 	firstSteps   [3]step
 	stepsUsed    int
+
+	// Asker waits for its messages' replies and reports, if any does.
+	Asker Asker
+	// From is the queue that a consumer gets from, to put these. Replies says that they are replies.
+	From    *Queue
+	Replies bool
+	// Subscription is set for the copies of publications.
+	Subscription *Subscription
+	owing        *owing
 }
 
 // Answer is what an application last learnt of a put.
@@ -119,6 +132,13 @@ const (
 	corrupted
 	misdelivered
 	foundInFront // at the end of its trail
+	// The next three are by the kind of queue on which it was got or found.
+	onLocal
+	onDeadLetter
+	_
+	got
+	rolledBack
+	owed // though it was never accepted
 )
 
 // Records come in chunks, so that growing never copies them.
@@ -128,6 +148,7 @@ type chunk struct {
 	records [chunkSize]record
 	// putAt is when each began to age, if any has an expiry or a confirm id.
 	putAt *[chunkSize]time.Duration
+	links *[chunkSize]link
 }
 
 // Ledger is the account of one run. The zero Ledger is empty.
@@ -146,6 +167,10 @@ type Ledger struct {
 	// strays counts the bodies that name no message.
 	strays int64
 	body   []byte
+	stamp  [MinBody]byte
+	// units are those whose commit was in doubt.
+	units     [][]Serial
+	audiences []*Audience
 	listening
 }
 
@@ -166,8 +191,16 @@ func (l *Ledger) record(serial Serial) *record {
 
 // Issue enters a message whose put has fallen due.
 func (l *Ledger) Issue(stream *Stream, due time.Duration) (Serial, error) {
+	if err := l.enter(stream, due); err != nil {
+		return 0, err
+	}
+	l.tell(WasIssued, l.count-1, nil, 0)
+	return l.count - 1, nil
+}
+
+func (l *Ledger) enter(stream *Stream, due time.Duration) error {
 	if l.count == math.MaxInt32 {
-		return 0, ErrFull
+		return ErrFull
 	}
 	if l.count%chunkSize == 0 {
 		l.chunks = append(l.chunks, &chunk{})
@@ -178,8 +211,7 @@ func (l *Ledger) Issue(stream *Stream, due time.Duration) (Serial, error) {
 	}
 	*l.record(l.count) = record{due: due, trail: stream.root.id, answer: issued}
 	l.count++
-	l.tell(WasIssued, l.count-1, nil, 0)
-	return l.count - 1, nil
+	return nil
 }
 
 // Put notes that a message is being put now, and returns its body, which is valid until the next Put.
@@ -232,6 +264,9 @@ type Sighting struct {
 	sound, aside bool
 }
 
+// NoMessage is the sighting of something that is none of the ledger's business.
+var NoMessage = Sighting{serial: -1, aside: true}
+
 // Serial is the number of the message, or -1.
 func (s Sighting) Serial() Serial { return s.serial }
 
@@ -249,7 +284,7 @@ func (l *Ledger) Accepted(s Sighting) bool {
 // Got notes that an application has got a message from a queue, for good.
 func (l *Ledger) Got(s Sighting, queue *Queue, now time.Duration) {
 	l.tell(WasGot, s.serial, queue, 0)
-	l.arrived(s, queue, delivered, now)
+	l.arrived(s, queue, delivered|got, now)
 }
 
 // Handled notes that an application has finished with a message that it got.
@@ -298,10 +333,22 @@ func (l *Ledger) arrived(s Sighting, queue *Queue, how sightings, now time.Durat
 	default:
 		l.behind = append(l.behind, copyBehind{r, queue, now})
 	}
-	if r.seen |= how; how == stuck {
+	if r.seen |= how | onLocal<<queue.Kind; how == stuck {
 		return
 	}
 	l.land(r, s.serial, queue)
+	l.addCopy(r, s.serial)
+}
+
+func (l *Ledger) copies(serial Serial) int64 {
+	copies := int64(l.record(serial).copies)
+	if l.extra != nil {
+		copies += l.extra[serial]
+	}
+	return copies
+}
+
+func (l *Ledger) addCopy(r *record, serial Serial) {
 	if r.copies < math.MaxUint8 {
 		r.copies++
 		return
@@ -309,5 +356,5 @@ func (l *Ledger) arrived(s Sighting, queue *Queue, how sightings, now time.Durat
 	if l.extra == nil {
 		l.extra = map[Serial]int64{}
 	}
-	l.extra[s.serial]++
+	l.extra[serial]++
 }

@@ -31,6 +31,11 @@ type Note struct {
 	// Answer is for WasAnswered.
 	Answer Answer
 	Reason Reason
+	// Parent and ParentSource are for WasDerived.
+	Parent       Serial
+	ParentSource *Source
+	// Copy says that it happened to a publication's copy for one subscription.
+	Copy bool
 }
 
 // NoteKind is what a Note tells.
@@ -47,6 +52,13 @@ const (
 	WasGot
 	WasHandled
 	WasFound
+	WasTaken
+	WasRolledBack
+	WasUnsettled
+	WasRepliedTo
+	WasReported
+	// WasDerived is for a message that a consumer puts because it got the Parent.
+	WasDerived
 )
 
 // Fate is how a message was judged.
@@ -57,7 +69,7 @@ type Fate struct {
 	Number int64
 	// Counts are what it added to its flow's.
 	Counts result.Counts
-	// Latency means nothing unless it was delivered.
+	// Latency means nothing unless it was delivered. A publication's is that of its slowest copy.
 	Due, Latency time.Duration
 }
 
@@ -80,6 +92,8 @@ func (l *Ledger) tell(kind NoteKind, serial Serial, queue *Queue, reason Reason)
 
 func (l *Ledger) send(note Note) {
 	if note.Serial >= 0 {
+		original := l.original(note.Serial) // all that happens to a publication's copies is part of its story
+		note.Serial, note.Copy = original, original != note.Serial
 		r := l.record(note.Serial)
 		note.Source, note.Due, note.Answer = l.steps[r.trail].stream.Source, r.due, r.answer
 		l.note = note
@@ -95,6 +109,12 @@ func (l *Ledger) tellStored(serial Serial, queue *Queue, hops int64, relays []st
 	l.send(Note{Kind: WasStored, Serial: serial, Queue: queue, From: from.queue, Crossed: hops > from.hops, Relays: relays, Reason: reason})
 }
 
+func (l *Ledger) tellDerived(serial, parent Serial) {
+	if l.Listener != nil {
+		l.send(Note{Kind: WasDerived, Serial: serial, Parent: l.original(parent), ParentSource: l.streamOf(parent).Source})
+	}
+}
+
 // tellFate has a message entered in an account, and tells what that added to it.
 func (l *Ledger) tellFate(serial Serial, a *Account, enter func()) {
 	before := a.Counts
@@ -103,5 +123,10 @@ func (l *Ledger) tellFate(serial Serial, a *Account, enter func()) {
 	source := l.steps[r.trail].stream.Source
 	l.fate = Fate{Serial: serial, Source: source, Number: source.issued, Counts: a.Counts, Due: r.due, Latency: r.stored - r.due}
 	l.fate.Counts.Subtract(&before)
+	for i := range l.copiesOf(serial) {
+		if c := l.record(serial + 1 + i); c.seen&delivered != 0 {
+			l.fate.Latency = max(l.fate.Latency, c.stored-c.due)
+		}
+	}
 	l.Listener.Fate(&l.fate)
 }

@@ -111,6 +111,9 @@ func (l *Ledger) Stored(body []byte, queue *Queue, hops int64, relays []string, 
 	if serial < 0 {
 		return
 	}
+	if end := l.steps[l.record(serial).trail]; reason != 0 && end.parent != nil && end.queue.Kind != Transit && end.queue.Owner == queue.Owner {
+		hops, relays = end.hops, end.relays // it was backed out, so it has come as far as before
+	}
 	if l.Listener != nil {
 		l.tellStored(serial, queue, hops, relays, reason)
 	}
@@ -161,6 +164,9 @@ func (l *Ledger) Expired(body []byte, queue *Queue, now time.Duration) {
 	l.tell(WasExpired, serial, queue, 0)
 	r := l.record(serial)
 	at := l.steps[r.trail].back(queue)
+	if at == nil && queue.Kind == Transit && l.audienceOf(serial) != nil {
+		at = l.stepFrom(&l.streamOf(serial).root, queue, 1, nil) // a publication has many trails, of which one is kept
+	}
 	if at == nil {
 		return
 	}
@@ -173,7 +179,9 @@ func (l *Ledger) Expired(body []byte, queue *Queue, now time.Duration) {
 
 // life is from when, and for how long, a message may lie on a queue of its trail. 0 is for ever.
 func (l *Ledger) life(serial Serial, at *step) (since, lifetime time.Duration) {
-	r, flow, putAt := l.record(serial), at.stream.Source.Flow, l.chunks[serial/chunkSize].putAt
+	r, flow := l.record(serial), at.stream.Source.Flow
+	serial = l.original(serial)
+	putAt := l.chunks[serial/chunkSize].putAt
 	switch setAside := at.queue.Kind == DeadLetter && r.reason != 0; {
 	case flow.Expiry > 0 && !setAside:
 		return putAt[serial%chunkSize], flow.Expiry

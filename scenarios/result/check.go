@@ -19,6 +19,10 @@ const (
 	Reordered    Check = "reordered"
 	Corrupted    Check = "corrupted"
 	Misdelivered Check = "misdelivered"
+	Unreplied    Check = "unanswered"
+	Unreported   Check = "unreported"
+	Misreported  Check = "misreported"
+	Unheard      Check = "unheard"
 )
 
 // A flow's times.
@@ -31,6 +35,11 @@ const (
 	HandledP50  Check = "handled_p50"
 	HandledP99  Check = "handled_p99"
 	HandledMax  Check = "handled_max"
+
+	RoundTripMean Check = "round_trip_mean"
+	RoundTripP50  Check = "round_trip_p50"
+	RoundTripP99  Check = "round_trip_p99"
+	RoundTripMax  Check = "round_trip_max"
 )
 
 // Where a flow's messages went, and why not.
@@ -62,10 +71,12 @@ const Application Check = "application"
 var CountChecks = []Check{
 	Sent, Accepted, Refused, InDoubt, Unsent, Delivered, DeadLettered,
 	Stuck, Expired, Lost, Duplicated, Reordered, Corrupted, Misdelivered,
+	Unreplied, Unreported, Misreported, Unheard,
 }
 
 // TimeChecks are a flow's times.
 var TimeChecks = []Check{
 	LatencyMean, LatencyP50, LatencyP99, LatencyMax,
 	HandledMean, HandledP50, HandledP99, HandledMax,
+	RoundTripMean, RoundTripP50, RoundTripP99, RoundTripMax,
 }

@@ -19,20 +19,22 @@ type Result struct {
 
 // Run is one scenario with one seed.
 type Run struct {
-	Scenario   string    `json:"scenario"`
-	Seed       uint64    `json:"seed"`
-	Passed     bool      `json:"passed"`
-	Ended      Ending    `json:"ended"`
-	Digest     string    `json:"digest"`
-	SimSeconds float64   `json:"sim_seconds"`
-	Events     int64     `json:"events"`
-	Flows      []Flow    `json:"flows"`
-	Queues     []Queue   `json:"queues"`
-	QMgrs      []QMgr    `json:"qmgrs"`
-	Links      []Link    `json:"links"`
-	Faults     []Fault   `json:"faults"`
-	Admin      []Deed    `json:"admin,omitempty"`
-	Failures   []Failure `json:"failures"`
+	Scenario   string     `json:"scenario"`
+	Seed       uint64     `json:"seed"`
+	Passed     bool       `json:"passed"`
+	Ended      Ending     `json:"ended"`
+	Digest     string     `json:"digest"`
+	SimSeconds float64    `json:"sim_seconds"`
+	Events     int64      `json:"events"`
+	Flows      []Flow     `json:"flows"`
+	Queues     []Queue    `json:"queues"`
+	QMgrs      []QMgr     `json:"qmgrs"`
+	Links      []Link     `json:"links"`
+	Faults     []Fault    `json:"faults"`
+	Consumers  []Consumer `json:"consumers,omitempty"`
+	Alerts     []Alert    `json:"alerts,omitempty"`
+	Admin      []Deed     `json:"admin,omitempty"`
+	Failures   []Failure  `json:"failures"`
 
 	// File is the scenario's path as the user gave it, which the JSON must not depend on.
 	File string `json:"-"`
@@ -51,10 +53,11 @@ const (
 type Flow struct {
 	Name string `json:"name"`
 	Counts
-	Latency *Times  `json:"latency_ms"`
-	Handled *Times  `json:"handled_ms"`
-	Routes  []Path  `json:"routes"`
-	Reasons Reasons `json:"reasons"`
+	Latency   *Times  `json:"latency_ms"`
+	Handled   *Times  `json:"handled_ms"`
+	RoundTrip *Times  `json:"round_trip_ms"`
+	Routes    []Path  `json:"routes"`
+	Reasons   Reasons `json:"reasons"`
 	// Examples names the first few messages, as FLOW:SOURCE:N, of each count that is not a success.
 	Examples map[Check][]string `json:"examples"`
 }
@@ -78,6 +81,10 @@ type Counts struct {
 	Reordered    int64 `json:"reordered"`
 	Corrupted    int64 `json:"corrupted"`
 	Misdelivered int64 `json:"misdelivered"`
+	Unanswered   int64 `json:"unanswered"`
+	Unreported   int64 `json:"unreported"`
+	Misreported  int64 `json:"misreported"`
+	Unheard      int64 `json:"unheard"`
 }
 
 // Of returns the count that check names, or nil if it names none.
@@ -95,6 +102,7 @@ func (c *Counts) all() []*int64 {
 	return []*int64{
 		&c.Sent, &c.Accepted, &c.Refused, &c.InDoubt, &c.Unsent, &c.Delivered, &c.DeadLettered,
 		&c.Stuck, &c.Expired, &c.Lost, &c.Duplicated, &c.Reordered, &c.Corrupted, &c.Misdelivered,
+		&c.Unanswered, &c.Unreported, &c.Misreported, &c.Unheard,
 	}
 }
 

@@ -6,7 +6,7 @@ import "slices"
 func (f *Flow) Time(check Check) *Milliseconds {
 	const figures = 4
 	place := slices.Index(TimeChecks, check)
-	times := [...]*Times{f.Latency, f.Handled}[place/figures]
+	times := [...]*Times{f.Latency, f.Handled, f.RoundTrip}[place/figures]
 	if times == nil {
 		return nil
 	}

@@ -9,13 +9,15 @@ import (
 	"github.com/mqesim/mqesim/topologies"
 )
 
-// Expect is one [[expect]] table. Exactly one of the five selections is not empty.
+// Expect is one [[expect]] table. Exactly one of the six selections is not empty.
 type Expect struct {
 	Flows  []int // places in Scenario.Flows
 	Queues []QueueRef
 	QMgrs  []topologies.ID
 	Links  []topologies.Pair // every pair that a selected table matches, once
 	Faults []int             // places in Scenario.Faults
+
+	Consumers []int // places in Scenario.Consumers
 
 	// Limits are in file order.
 	Limits []Limit

@@ -50,7 +50,10 @@ func (s *Scenario) FlowAt(place int) *Flow {
 	if place < len(s.Flows) {
 		return &s.Flows[place]
 	}
-	return &s.Programs[place-len(s.Flows)].Flow
+	if place -= len(s.Flows); place < len(s.Outputs) {
+		return &s.Outputs[place]
+	}
+	return &s.Programs[place-len(s.Outputs)].Flow
 }
 
 // readLater reads a table that is given after the scenario was read.
@@ -67,7 +70,7 @@ func (s *Scenario) ReadProgram(text []byte, at source.Position) (Program, error)
 	p := Program{Flow: Flow{Confirm: true, Programmed: true, At: at}}
 	err := s.readLater(text, at, func(r *reader, t *tomlfile.Table) {
 		free := func(name string) bool {
-			return !slices.ContainsFunc(s.Flows, func(f Flow) bool { return f.Name == name }) &&
+			return !slices.ContainsFunc(slices.Concat(s.Flows, s.Outputs), func(f Flow) bool { return f.Name == name }) &&
 				!slices.ContainsFunc(s.Programs, func(p Program) bool { return p.Name == name })
 		}
 		few := func(ids []topologies.ID) bool { return len(ids) <= MaxProcesses }
@@ -94,7 +97,7 @@ func (s *Scenario) Runnable() error {
 		report.Add(source.Position{File: s.File}, "there is no [[flow]] and no application, so there is nothing to run")
 	}
 	for _, e := range s.Expects {
-		if len(s.Flows)+len(e.Queues)+len(e.QMgrs)+len(e.Links)+len(e.Faults) == 0 {
+		if len(s.Flows)+len(s.Outputs)+len(e.Consumers)+len(e.Queues)+len(e.QMgrs)+len(e.Links)+len(e.Faults) == 0 {
 			report.Add(e.At, "there is no [[flow]] for this [[expect]] to judge")
 		}
 	}

@@ -29,6 +29,8 @@ type reader struct {
 
 	// lastPut is about when the flows stop putting.
 	lastPut time.Duration
+	// puts is about how many each flow makes.
+	puts []int64
 	// These are set if a mistake may have hidden a name.
 	flowsInDoubt, faultsInDoubt bool
 }
@@ -64,6 +66,7 @@ func (r *reader) read(match *topologies.Matcher) *Scenario {
 	r.readAdmins()
 	r.readFlows()
 	r.readConsumers()
+	r.measureTopics()
 	r.readFaults()
 	r.readExpects()
 	if r.Settle == 0 {
@@ -81,6 +84,11 @@ func (s *Scenario) DefaultSettle() time.Duration { return max(time.Hour, 3*s.lon
 func (s *Scenario) longestWait() (longest time.Duration) {
 	for _, flow := range s.Flows {
 		longest = max(longest, flow.Retry)
+	}
+	for _, c := range s.Consumers {
+		if c.Sessions {
+			longest = max(longest, c.Retry+c.StartTime+c.ServiceTime.High)
+		}
 	}
 	for i := range s.Admins {
 		longest = max(longest, s.Admins[i].Command.LongestWait())

@@ -1,7 +1,9 @@
 package spec
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/internal/tomlfile"
@@ -11,7 +13,7 @@ import (
 
 func (r *reader) readConsumers() {
 	seen := tomlfile.Unique[string]{}
-	for _, t := range r.consumers {
+	for i, t := range r.consumers {
 		c, workers := Consumer{Confirm: true, At: t.At}, int64(1)
 		if tomlfile.Read(t, "name", &c.Name, tomlfile.Name) {
 			seen.Claim(t, c.Name)
@@ -24,11 +26,16 @@ func (r *reader) readConsumers() {
 		tomlfile.Read(t, "service_time", &c.ServiceTime, tomlfile.Range(units.ParseDuration))
 		tomlfile.Read(t, "workers", &workers, tomlfile.AtMost(tomlfile.Positive(tomlfile.Count), MaxWorkers, "workers"))
 		tomlfile.Read(t, "confirm", &c.Confirm, tomlfile.Bool)
+		c.Title, c.Workers = cmp.Or(c.Name, "consumer"+strconv.Itoa(i+1)), int(workers)
+		r.readHandling(t, &c)
 		t.Close()
-		r.workers.Charge(t, "workers", int64(len(c.Queues))*int64(max(1, len(c.On))), workers)
-		c.Workers = int(workers)
+		if r.checkHandling(t, &c); c.Patterned && !t.Has("name") {
+			seen.Claim(t, c.Title)
+		}
+		r.workers.Charge(t, "workers", int64(len(c.Queues))*int64(max(1, len(c.On), len(c.Clients))), workers)
 		r.Consumers = append(r.Consumers, c)
 	}
+	r.Outputs = Outputs(r.Consumers)
 }
 
 // queues reads "Name@Owner" as the queues that it matches.

@@ -15,10 +15,11 @@ import (
 )
 
 // selectors are the keys that say what an expectation is about.
-var selectors = []string{"flow", "queue", "qmgr", "link", "fault"}
+var selectors = []string{"flow", "queue", "qmgr", "link", "fault", "consumer"}
 
 func (r *reader) readExpects() {
-	flows := r.match.NewNames("[[flow]]", r.flowsInDoubt, len(r.Flows), func(i int) string { return r.Flows[i].Name })
+	flows := r.match.NewNames("[[flow]]", r.flowsInDoubt, len(r.Flows)+len(r.Outputs), func(i int) string { return r.FlowAt(i).Name })
+	consumers := r.match.NewNames("[[consumer]]", false, len(r.Consumers), func(i int) string { return r.Consumers[i].Title })
 	faults := r.match.NewNames("[[fault]]", r.faultsInDoubt, len(r.Faults), func(i int) string { return r.Faults[i].Name })
 	for _, t := range r.expects {
 		e := Expect{At: t.At}
@@ -27,6 +28,7 @@ func (r *reader) readExpects() {
 		tomlfile.Read(t, "qmgr", &e.QMgrs, r.match.IDs)
 		tomlfile.Read(t, "link", &e.Links, r.match.LinkPairs)
 		tomlfile.Read(t, "fault", &e.Faults, faults.Places)
+		tomlfile.Read(t, "consumer", &e.Consumers, tomlfile.Then(consumers.Places, r.inUnits))
 		selected := selectOne(t, &e, flows)
 		r.readChecks(t, &e, selected)
 		t.Close()
@@ -67,12 +69,15 @@ func (r *reader) readChecks(t *tomlfile.Table, e *Expect, selected []string) {
 	})
 	about("queue", func() {
 		readLimits(t, e, units.ParseCount, result.PeakDepth, result.FinalDepth)
+		readLimits(t, e, units.ParseCount, result.QueueEventChecks...)
 		readLimits(t, e, units.ParseDuration, result.DrainTime)
 	})
 	about("qmgr", func() {
 		readLimits(t, e, units.ParseSize, result.PeakDisk)
 		readLimits(t, e, units.ParseCount, result.PeakChannels)
+		readLimits(t, e, units.ParseCount, result.ChannelEventChecks...)
 	})
+	about("consumer", func() { readLimits(t, e, units.ParseCount, result.ConsumerChecks...) })
 	about("link", func() { readLimits(t, e, units.ParseSize, result.Bytes) })
 	about("fault", func() { readLimits(t, e, units.ParseCount, result.Fired, result.Hits) })
 	slices.SortFunc(e.Limits, func(a, b Limit) int { return t.Place(string(a.Check)) - t.Place(string(b.Check)) })
@@ -86,6 +91,14 @@ func readLimits[T ~int64](t *tomlfile.Table, e *Expect, parse func(string) (T, e
 			e.Limits = append(e.Limits, Limit{check, bound, t.Where(string(check))})
 		}
 	}
+}
+
+// inUnits keeps the consumers that have figures of their own.
+func (r *reader) inUnits(places []int) ([]int, error) {
+	if places = slices.DeleteFunc(places, func(place int) bool { return !r.Consumers[place].Sessions }); len(places) == 0 {
+		return nil, errors.New("matches only plain consumers, which have no figures of their own; judge the flow's handled times")
+	}
+	return places, nil
 }
 
 func (r *reader) route(v *tomlfile.Value) ([]pattern.Pattern, error) {

@@ -39,8 +39,12 @@ func (r *reader) readFault(t *tomlfile.Table) faults.Fault {
 		}))
 	})
 	t.When("kind", !f.Kind.OnLinks(), "a fault of a queue manager; this kind acts on between", func() {
-		tomlfile.Need(t, "qmgr", &f.QMgrs, r.match.IDs)
+		if !t.Has("application") {
+			t.NeedOne("qmgr")
+		}
+		tomlfile.Read(t, "qmgr", &f.QMgrs, r.match.IDs)
 	})
+	t.When("kind", f.Kind == faults.Crash || f.Kind == faults.Stop || f.Kind == faults.Pause, "a crash, stop or pause", func() { r.readVictims(t, &f) })
 	return f
 }
 

@@ -18,6 +18,7 @@ func (r *reader) readFlows() {
 	seen := tomlfile.Unique[string]{}
 	for i, t := range r.flows {
 		f := r.readFlow(t, tomlfile.FlowName(i))
+		r.puts = append(r.puts, 0)
 		if t.Sound("name") {
 			seen.Claim(t, f.Name)
 		} else {
@@ -35,7 +36,8 @@ func (r *reader) readFlow(t *tomlfile.Table, name string) Flow {
 	f := Flow{Name: name, Every: time.Second, Size: units.Exactly[units.Size](256), At: t.At}
 	tomlfile.Read(t, "name", &f.Name, tomlfile.Name)
 	tomlfile.Need(t, "from", &f.Sources, r.match.IDs)
-	tomlfile.Need(t, "to", &f.Targets, tomlfile.Then(topologies.ParseAddressPattern, func(to topologies.AddressPattern) ([]defs.Address, error) {
+	t.NeedOne("to", "topic")
+	tomlfile.Read(t, "to", &f.Targets, tomlfile.Then(topologies.ParseAddressPattern, func(to topologies.AddressPattern) ([]defs.Address, error) {
 		if to.Owner == "" && f.Sources == nil {
 			return nil, tomlfile.ErrReported
 		}
@@ -45,6 +47,7 @@ func (r *reader) readFlow(t *tomlfile.Table, name string) Flow {
 	readMessage(t, &f)
 	tomlfile.Read(t, "confirm", &f.Confirm, tomlfile.Bool)
 	tomlfile.Read(t, "retry", &f.Retry, tomlfile.Interval)
+	r.readSending(t, &f)
 	return f
 }
 
@@ -92,8 +95,9 @@ func (r *reader) measure(t *tomlfile.Table, f *Flow) {
 		t.Reject(key, errors.New("makes the flow last longer than the limit of 10 years, at one put every "+units.FormatDuration(gap)))
 		return
 	}
-	sources := int64(len(f.Sources))
+	sources := int64(len(f.Sources)) * int64(max(1, len(f.Clients)))
 	if r.sources.Charge(t, "from", sources, 1) && r.messages.Charge(t, key, sources, puts) {
+		r.puts[len(r.puts)-1] = sources * puts
 		r.lastPut = max(r.lastPut, f.Start.High+time.Duration(puts)*gap)
 	}
 }

@@ -30,8 +30,10 @@ type Scenario struct {
 	Expects   []Expect
 	Admins    []Admin
 	Study     Study
+	// Outputs are the flows as which consumers' puts are judged, after those in Flows.
+	Outputs []Flow
 
-	// Programs are attached in Go. What each puts is judged as a flow, after those in Flows.
+	// Programs are attached in Go. What each puts is judged as a flow, after the Outputs.
 	Programs []Program
 	// Rules are set in Go too.
 	Rules []Rule
@@ -62,6 +64,9 @@ type Flow struct {
 	Retry   time.Duration // 0 is none
 	// Programmed marks the flow of a Program, which has only a name and sources.
 	Programmed bool
+	// Consumer is set for a consumer's output, to 1 more than its place.
+	Consumer int
+	Sending
 
 	At source.Position
 }
@@ -76,6 +81,7 @@ type Consumer struct {
 	ServiceTime units.Range[time.Duration]
 	Workers     int
 	Confirm     bool
+	Handling
 
 	At source.Position
 }

@@ -64,12 +64,14 @@ var _ = DescribeTable("settle is three times the longest wait",
 var _ = Describe("a consumer", func() {
 	It("reads every key", func() {
 		queues := []spec.QueueRef{{Owner: 0, Name: "Jobs"}}
-		Expect(onNetwork(`consumer = [{ queue = "Jobs@Van1" },`,
-			`{ name = "c", queue = "Jobs@Van1", start = "1s", service_time = "1ms..2ms", workers = 4, confirm = false }]`).load().Consumers).
-			To(Equal([]spec.Consumer{
-				{Queues: queues, Workers: 1, Confirm: true, At: at(1)},
-				{Name: "c", Queues: queues, Start: units.Exactly(time.Second), ServiceTime: between(time.Millisecond, 2*time.Millisecond), Workers: 4, At: at(2)},
-			}))
+		consumers := onNetwork(`consumer = [{ queue = "Jobs@Van1" },`,
+			`{ name = "c", queue = "Jobs@Van1", start = "1s", service_time = "1ms..2ms", workers = 4, confirm = false }]`).load().Consumers
+		Expect(consumers).To(HaveEach(HaveField("Sessions", false)))
+		consumers[0].Handling, consumers[1].Handling = spec.Handling{}, spec.Handling{}
+		Expect(consumers).To(Equal([]spec.Consumer{
+			{Queues: queues, Workers: 1, Confirm: true, At: at(1)},
+			{Name: "c", Queues: queues, Start: units.Exactly(time.Second), ServiceTime: between(time.Millisecond, 2*time.Millisecond), Workers: 4, At: at(2)},
+		}))
 	})
 
 	DescribeTable("matches local queues",

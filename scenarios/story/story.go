@@ -62,8 +62,9 @@ func (m *Material) Tell() *Story {
 	if m.Fate.Counts.Delivered > 0 {
 		s.Latency = new(result.Milliseconds(m.Fate.Latency))
 	}
-	spells := m.spells()
-	s.Events = m.withFaults(m.touching(spells))
+	main := m.mainLine()
+	spells := main.spells()
+	s.Events = m.withFaults(m.touchingOthers(main, main.touching(spells)))
 	s.Stages = stagesOf(spells)
 	return s
 }

@@ -16,8 +16,9 @@ const mostStrikes = 20
 
 // reach is the queue managers and links that a message depends on for a while.
 type reach struct {
-	nodes []topologies.ID
-	links []topologies.Pair
+	nodes        []topologies.ID
+	links        []topologies.Pair
+	applications []string
 }
 
 func (r *reach) add(path ...topologies.ID) {
@@ -31,7 +32,8 @@ func (r *reach) feels(s faults.Strike) bool {
 	if s.Fault.Kind.OnLinks() {
 		return slices.Contains(r.links, s.Fault.Pairs[s.Target].Sorted())
 	}
-	return slices.Contains(r.nodes, s.Fault.QMgrs[s.Target])
+	alone := s.Fault.Applications
+	return slices.Contains(r.nodes, s.Fault.QMgrs[s.Target]) && (alone == nil || slices.Contains(r.applications, alone[s.Target]))
 }
 
 // touching gives each spell the faults that were then on its queue manager, or on its way to the
@@ -40,6 +42,7 @@ func (m *Material) touching(spells []spell) (touched []faults.Strike) {
 	reaches, routes := make([]reach, len(spells)), m.routes()
 	for i := range spells {
 		reaches[i] = m.reachOf(spells[i:], routes)
+		m.addApplications(&reaches[i], spells[i].Place)
 	}
 	named, told := map[*faults.Fault]*trace.Fault{}, map[*faults.Fault]int{}
 	for _, strike := range m.Strikes {

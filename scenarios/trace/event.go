@@ -25,7 +25,11 @@ type Event struct {
 	// Depth is how many messages the queue held, with the one that was stored.
 	Depth  int64  `json:"depth,omitempty"`
 	Reason string `json:"reason,omitempty"`
-	Fault  *Fault `json:"fault,omitempty"`
+	// Parent is the message whose get led to one that is Derived.
+	Parent Name `json:"parent,omitempty"`
+	// Copy says that it concerns a publication's copy for one subscription.
+	Copy  bool   `json:"copy,omitempty"`
+	Fault *Fault `json:"fault,omitempty"`
 }
 
 // Time is when it happened.
@@ -36,13 +40,19 @@ type Kind string
 
 // What an application did, and was told.
 const (
-	Put       Kind = "put"
-	Accepted  Kind = "accepted"
-	Refused   Kind = "refused"
-	InDoubt   Kind = "in_doubt"
-	Withdrawn Kind = "withdrawn"
-	Got       Kind = "got"
-	Handled   Kind = "handled"
+	Put        Kind = "put"
+	Accepted   Kind = "accepted"
+	Refused    Kind = "refused"
+	InDoubt    Kind = "in_doubt"
+	Withdrawn  Kind = "withdrawn"
+	Got        Kind = "got"
+	Handled    Kind = "handled"
+	Taken      Kind = "taken"
+	RolledBack Kind = "rolled_back"
+	Unsettled  Kind = "commit_in_doubt"
+	Derived    Kind = "derived"
+	Answered   Kind = "answered"
+	Reported   Kind = "reported"
 )
 
 // What happened on a queue.
@@ -84,20 +94,22 @@ var (
 	noteKinds = map[ledger.NoteKind]Kind{
 		ledger.WasPut: Put, ledger.WasStored: Stored, ledger.WasHeldUp: Held, ledger.WasExpired: Expired,
 		ledger.WasGot: Got, ledger.WasHandled: Handled, ledger.WasFound: Found,
+		ledger.WasTaken: Taken, ledger.WasRolledBack: RolledBack, ledger.WasUnsettled: Unsettled, ledger.WasDerived: Derived,
+		ledger.WasRepliedTo: Answered, ledger.WasReported: Reported,
 	}
 	answerKinds = map[ledger.Answer]Kind{ledger.Accepted: Accepted, ledger.Refused: Refused, ledger.InDoubt: InDoubt, ledger.Withdrawn: Withdrawn}
 )
 
 // EventOf is what a note of the ledger's tells. A note with no queue is placed at the queue manager given.
 func EventOf(note *ledger.Note, at time.Duration, last defs.Name) Event {
-	e := Event{At: result.Milliseconds(at), Kind: noteKinds[note.Kind], QMgr: last, Reason: defs.Reason(note.Reason).String()}
+	e := Event{At: result.Milliseconds(at), Kind: noteKinds[note.Kind], QMgr: last, Copy: note.Copy, Reason: defs.Reason(note.Reason).String()}
 	switch {
 	case note.Queue != nil:
 		e.QMgr, e.Queue = defs.Name(note.Queue.Owner), defs.Name(note.Queue.Name)
 	case note.Kind == ledger.WasAnswered:
 		e.Kind = answerKinds[note.Answer]
 		fallthrough
-	case note.Kind == ledger.WasPut:
+	case note.Kind == ledger.WasPut || note.Kind == ledger.WasDerived || note.Kind == ledger.WasRepliedTo || note.Kind == ledger.WasReported:
 		e.QMgr = defs.Name(note.Source.QMgr)
 	}
 	return e

@@ -13,7 +13,7 @@ type Config struct {
 	Ledger *ledger.Ledger
 	// Depth is how many messages a queue holds.
 	Depth func(*ledger.Queue) int64
-	// Follows picks the messages to follow, as each is issued.
+	// Follows picks the messages to follow, as each is issued. What consumers put because of one is followed too.
 	Follows func(source *ledger.Source, number int64) bool
 	// Emit takes their events, in order. It must not keep the pointer.
 	Emit func(*Event)
@@ -24,7 +24,9 @@ type Config struct {
 // Tracer follows some of a run's messages.
 type Tracer struct {
 	Config
-	issued   map[*ledger.Source]int64
+	issued map[*ledger.Source]int64
+	// numbers are the messages' places among their sources', by serial.
+	numbers  []int32
 	followed map[ledger.Serial]*followed
 	watchers map[defs.Name]*watcher
 }
@@ -53,12 +55,17 @@ func (t *Tracer) Note(note *ledger.Note) {
 		t.issue(note)
 		return
 	}
+	if note.Kind == ledger.WasDerived && t.followed[note.Parent] != nil && t.followed[note.Serial] == nil {
+		t.follow(note)
+	}
 	m := t.followed[note.Serial]
 	if m == nil || note.Kind == ledger.WasHeldUp && note.Reason == m.held {
 		return
 	}
 	e := EventOf(note, t.World.Clock.Now(), m.last)
 	switch note.Kind {
+	case ledger.WasDerived:
+		e.Parent = NameOf(note.ParentSource, int64(t.numbers[note.Parent]))
 	case ledger.WasHeldUp:
 		m.held = note.Reason
 	case ledger.WasStored:
@@ -76,9 +83,14 @@ func (t *Tracer) Note(note *ledger.Note) {
 
 func (t *Tracer) issue(note *ledger.Note) {
 	t.issued[note.Source]++
-	if number := t.issued[note.Source]; t.Follows(note.Source, number) {
-		t.followed[note.Serial] = &followed{name: NameOf(note.Source, number), serial: note.Serial, last: defs.Name(note.Source.QMgr)}
+	t.numbers = append(append(t.numbers, make([]int32, int(note.Serial)-len(t.numbers))...), int32(t.issued[note.Source]))
+	if t.Follows(note.Source, t.issued[note.Source]) {
+		t.follow(note)
 	}
+}
+
+func (t *Tracer) follow(note *ledger.Note) {
+	t.followed[note.Serial] = &followed{name: NameOf(note.Source, int64(t.numbers[note.Serial])), serial: note.Serial, last: defs.Name(note.Source.QMgr)}
 }
 
 // Fate is for the ledger.

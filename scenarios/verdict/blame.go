@@ -31,7 +31,7 @@ func (e *Evidence) describe(s faults.Strike) string {
 func (e *Evidence) suspects(fits func(faults.Strike, *topologies.QMgr) bool) (found []faults.Strike) {
 	seen := map[*faults.Fault]bool{}
 	for _, s := range e.Strikes {
-		if !s.Fault.Kind.OnLinks() && !seen[s.Fault] && fits(s, &e.Scenario.Topology.QMgrs[s.Fault.QMgrs[s.Target]]) {
+		if strikesQMgr(s.Fault) && !seen[s.Fault] && fits(s, &e.Scenario.Topology.QMgrs[s.Fault.QMgrs[s.Target]]) {
 			seen[s.Fault], found = true, append(found, s)
 		}
 	}
@@ -87,6 +87,12 @@ func (f flowCase) harm(check result.Check) (text string) {
 }
 
 func (f flowCase) explainLost(t *ledger.Trouble, s subject) []string {
+	if t.Queue == nil && f.def.Consumer != 0 {
+		return []string{fmt.Sprintf("%s %s never put.", s.they, s.were)}
+	}
+	if t.Queue == nil && len(f.def.Topics) > 0 {
+		return []string{fmt.Sprintf("%s never left %s. A subscription gets there only if each broker has a route to the next, both ways.", s.they, t.Source)}
+	}
 	if t.Queue == nil {
 		return []string{fmt.Sprintf("%s %s accepted, but never stored.", s.they, s.were)}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/scenarios/ledger"
 	"github.com/mqesim/mqesim/scenarios/result"
+	"github.com/mqesim/mqesim/scenarios/spec"
 	"github.com/mqesim/mqesim/topologies"
 )
 
@@ -80,9 +81,11 @@ func (f flowCase) explainTrouble(check result.Check, t *ledger.Trouble, s subjec
 	case result.Expired:
 		return []string{fmt.Sprintf("%s expired on %s.", s.they, t.Queue), f.expiryNote(t)}
 	case result.Lost:
-		return f.explainLost(t, s)
+		return slices.Concat(f.explainLost(t, s), f.outputNotes(check), f.serviceNotes(t, defs.AtMostOnce))
 	case result.Duplicated:
-		return f.explainDuplicated(t, s)
+		return slices.Concat(f.explainDuplicated(t, s), f.outputNotes(check), f.serviceNotes(t, defs.AtLeastOnce))
+	case result.Unreplied, result.Unreported, result.Misreported, result.Unheard:
+		return f.explainEcho(check, t, s)
 	case result.InDoubt:
 		return f.explainInDoubt(t)
 	case result.Reordered:
@@ -95,18 +98,20 @@ func (f flowCase) explainTrouble(check result.Check, t *ledger.Trouble, s subjec
 
 // meanings says what each reason means, and what to look at.
 var meanings = map[defs.Reason]string{
-	defs.UnknownQueue:   "The queue manager in the address has no local queue with that name or alias.",
-	defs.NoRoute:        "A queue manager on the way has no connection, or store-and-forward queue, that leads on.",
-	defs.Loop:           "The route goes round in a circle: follow its via and forward_to keys.",
-	defs.Unreachable:    "The next queue manager did not answer: it is down or cut off, or has no link or free, fitting listener.",
-	defs.NotPulled:      "No pull came: the addressee needs a home-server queue of that name, a way to its server, and a free channel there.",
-	defs.QueueFull:      "A queue on the way is at its max_depth: raise that, or have it emptied sooner.",
-	defs.TooLarge:       "A queue on the way has a smaller max_message_size.",
-	defs.PutDisabled:    "A queue on the way has put_disabled set.",
-	defs.NotAuthorized:  "A queue on the way does not allow the sender.",
-	defs.DiskFull:       "A disk on the way has no room.",
-	defs.ChannelStopped: "An IBM MQ channel on the way is not running, and nothing starts it.",
-	defs.NotModelled:    "They are for a topic or a dynamic queue, which is not modelled.",
+	defs.UnknownQueue:         "The queue manager in the address has no local queue with that name or alias.",
+	defs.NoRoute:              "A queue manager on the way has no connection, or store-and-forward queue, that leads on.",
+	defs.Loop:                 "The route goes round in a circle: follow its via and forward_to keys.",
+	defs.Unreachable:          "The next queue manager did not answer: it is down or cut off, or has no link or free, fitting listener.",
+	defs.NotPulled:            "No pull came: the addressee needs a home-server queue of that name, a way to its server, and a free channel there.",
+	defs.QueueFull:            "A queue on the way is at its max_depth: raise that, or have it emptied sooner.",
+	defs.TooLarge:             "A queue on the way has a smaller max_message_size.",
+	defs.PutDisabled:          "A queue on the way has put_disabled set.",
+	defs.NotAuthorized:        "A queue on the way does not allow the sender.",
+	defs.DiskFull:             "A disk on the way has no room.",
+	defs.ChannelStopped:       "An IBM MQ channel on the way is not running, and nothing starts it.",
+	defs.NotModelled:          "They are for a model queue, or for another queue manager's alias of a topic, which is not modelled.",
+	defs.BackedOut:            "A consumer failed on them, or was stopped while it had them.",
+	defs.PersistentNotAllowed: "A temporary dynamic queue of IBM MQ's takes no persistent message.",
 }
 
 func (f flowCase) refusalAdvice(reason defs.Reason) []string {
@@ -123,7 +128,10 @@ func (f flowCase) refusalAdvice(reason defs.Reason) []string {
 
 func (f flowCase) explainStuck(t *ledger.Trouble, s subject) []string {
 	def, reason := f.Definition(t.Queue), defs.Reason(t.Reason)
-	if def.Type == defs.Local || reason == defs.OK {
+	if t.Queue.Kind == ledger.Local && len(f.consumersOf(t.Queue, func(c *spec.Consumer) bool { return c.Sessions })) > 0 && reason != defs.OK {
+		return f.explainLeft(t, s, def)
+	}
+	if t.Queue.Kind != ledger.Transit || reason == defs.OK {
 		return append([]string{fmt.Sprintf("%s %s locked on %s, by a get or put that was never confirmed.", s.they, s.are, t.Queue)}, f.lastingFaults()...)
 	}
 	notes := []string{fmt.Sprintf("%s %s on %s (%s), held up as %s.", s.they, s.are, t.Queue, def.At, reason), f.meaning(t, reason)}
@@ -154,7 +162,7 @@ func (f flowCase) explainInDoubt(t *ledger.Trouble) []string {
 	if f.def.Programmed {
 		notes = append(notes, "Every put needs a Confirm. One that a restart cut short, and Undo then took back, must be put again.")
 	}
-	if !f.def.Confirm {
+	if !f.def.Confirm && f.def.Consumer == 0 {
 		notes = append(notes, fmt.Sprintf("To settle every put, give the flow confirm = true (%s).", f.def.At))
 	}
 	if f.def.Confirm && len(notes) == 1 {

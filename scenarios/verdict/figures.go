@@ -51,6 +51,7 @@ type figures struct {
 	queues map[string]result.Queue
 	qmgrs  map[string]result.QMgr
 	links  map[[2]string]result.Link
+	events map[alertKey]int64
 }
 
 func byKey[K comparable, Row any](rows []Row, key func(Row) K) map[K]Row {
@@ -75,6 +76,7 @@ func (f *figures) judge(expect *spec.Expect) {
 		judgeEach(f, limit, expect.QMgrs, f.ofQMgr)
 		judgeEach(f, limit, expect.Links, f.ofLink)
 		judgeEach(f, limit, expect.Faults, f.ofFault)
+		judgeEach(f, limit, expect.Consumers, f.ofConsumer)
 	}
 }
 
@@ -108,6 +110,9 @@ func (f *figures) ofQueue(ref spec.QueueRef, check result.Check) (string, figure
 	case result.FinalDepth:
 		return name, countFigure(row.FinalDepth)
 	}
+	if check != result.DrainTime {
+		return name, f.alerts(check, ref.Owner, ref.Name)
+	}
 	if !used && f.FaultEnded {
 		row.DrainTime = new(result.Milliseconds)
 	}
@@ -118,6 +123,9 @@ func (f *figures) ofQMgr(id topologies.ID, check result.Check) (string, figure) 
 	name := f.name(id)
 	if check == result.PeakDisk {
 		return name, sizeFigure(f.qmgrs[name].PeakDisk)
+	}
+	if check != result.PeakChannels {
+		return name, f.alerts(check, id, "")
 	}
 	return name, countFigure(f.qmgrs[name].PeakChannels)
 }

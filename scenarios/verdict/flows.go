@@ -18,6 +18,7 @@ import (
 var mustBeZero = []result.Check{
 	result.Lost, result.Duplicated, result.Corrupted, result.Misdelivered, result.Reordered,
 	result.Stuck, result.DeadLettered, result.Expired, result.Refused, result.Unsent,
+	result.Unreplied, result.Unreported, result.Misreported,
 }
 
 // flowCase is one flow, being judged.
@@ -32,6 +33,9 @@ func (f flowCase) judge(expects []*spec.Expect, calm bool) {
 	zeros := mustBeZero
 	if f.def.Confirm || calm {
 		zeros = append(slices.Clone(zeros), result.InDoubt)
+	}
+	if f.account.Unheard == f.account.Accepted { // some may have no subscriber, but a flow that has none tests nothing
+		zeros = append(slices.Clone(zeros), result.Unheard)
 	}
 	for _, check := range zeros {
 		named := slices.ContainsFunc(expects, func(e *spec.Expect) bool {
@@ -59,6 +63,9 @@ func (f flowCase) share(check result.Check) string {
 	if check == result.Duplicated {
 		return fmt.Sprintf("%s among %s of flow %q", units.Counted(count, "extra copy"), units.Counted(all, "message"), f.def.Name)
 	}
+	if fates := result.CountChecks[slices.Index(result.CountChecks, result.Delivered):slices.Index(result.CountChecks, result.Unreplied)]; len(f.def.Topics) > 0 && slices.Contains(fates, check) {
+		return fmt.Sprintf("%s of the %s of flow %q", units.Counted(count, "copy"), units.Counted(all, "publication"), f.def.Name)
+	}
 	if check == result.Unsent || check == result.Sent {
 		all += f.account.Unsent
 	}
@@ -79,7 +86,7 @@ func (f flowCase) judgeLimit(limit spec.Limit) {
 	if value.fails(limit.Bound) {
 		notes := []string{expectedAt(limit.At)}
 		if took == nil {
-			notes = append(notes, [...]string{"No message was delivered.", "No consumer finished with a message."}[place/4])
+			notes = append(notes, [...]string{"No message was delivered.", "No consumer finished with a message.", "No request was answered."}[place/4])
 		}
 		f.failed(limit.Check, value.against(fmt.Sprintf("flow %q", f.def.Name), limit.Bound), notes...)
 	}

@@ -34,6 +34,7 @@ var attributes = sync.OnceValue(func() vocabulary {
 	v.addClusters()
 	v.addChannels()
 	v.addOthers()
+	v.addServices()
 	v.addGaps()
 	v.addInert()
 	return v

@@ -103,6 +103,12 @@ func (s *script) identify(c *command) (err error) {
 		return nil
 	case c.kind == channels:
 		longest = maxChannelName
+	case c.kind == subscription: // its name may be any text, or left out for its SUBID
+		name, err := single(c.object.value)
+		if c.name = defs.Name(strings.Clone(name)); name == "" {
+			c.kind = 0
+		}
+		return err
 	}
 	if c.name, err = parseName(c.object.value, longest); err != nil {
 		return fmt.Errorf("%s %w", source.Quote(c.object.value), err)
@@ -140,8 +146,6 @@ func (s *script) skip(c *command) error {
 	switch word := c.object.keyword; {
 	case word == "CHLAUTH" && !isDefaultRule(c, name):
 		used = channelRules
-	case (word == "TOPIC" || word == "SUB") && c.verb == "DEFINE" && !defs.IsSystem(defs.Name(name)) && !strings.Contains(name, " SYSTEM.BROKER."):
-		used = topics
 	case word == "POLICY" && c.verb == "SET":
 		used = policies
 	case word == "CLUSTER":
@@ -228,7 +232,7 @@ func (s *script) suspend(c *command) error {
 func (s *script) transcribe(c *command) {
 	s.transcript = append(s.transcript, c.String()...)
 	for _, p := range c.parameters {
-		a, defining := attributes()[p.keyword], c.kind != 0 && (c.verb == "DEFINE" || c.verb == "ALTER")
+		a, defining := attributesOf(c.kind)[p.keyword], c.kind != 0 && (c.verb == "DEFINE" || c.verb == "ALTER")
 		if !defining || p.keyword == "CHLTYPE" || p.keyword == "LIKE" || a != nil && a.set != nil && a.kinds&c.kind != 0 {
 			s.transcript = append(append(s.transcript, ' '), p.String()...)
 		}

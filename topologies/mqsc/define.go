@@ -62,7 +62,7 @@ func (s *script) alter(c *command) error {
 	switch {
 	case err != nil:
 		return err
-	case missing != nil && c.kind&(listener|process) != 0:
+	case missing != nil && c.kind&(listener|process) != 0, missing != nil && c.kind == subscription && isOwnSubscription(c.name):
 		return errSkipped
 	case missing != nil:
 		return missing
@@ -138,7 +138,7 @@ func (o *object) where() string {
 
 // changed is a copy of an object, with a command's name and attributes.
 func (s *script) changed(template *object, c *command) (*object, error) {
-	o, known := template.copy(), attributes()
+	o, known := template.copy(), attributesOf(template.kind)
 	o.name, o.at, s.effective = c.name, s.at, false
 	for _, p := range c.parameters {
 		a := known[p.keyword]

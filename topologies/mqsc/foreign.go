@@ -15,7 +15,7 @@ import (
 // foreign judges a parameter that an object is not known to have. IBM adds attributes with each
 // version, so it is an error only where it is surely a mistake, and is otherwise doubted.
 func (s *script) foreign(p parameter, o *object) error {
-	known := attributes()
+	known := attributesOf(o.kind)
 	switch a := known[p.keyword]; {
 	case p.hasValue && s.strange[strangeKey{p.keyword, o.kind}]:
 		return nil
@@ -40,7 +40,7 @@ func (v vocabulary) of(k kind) []string {
 // misspells reports whether a word is a slip or two from a keyword that bears on delivery.
 func misspells(word string, k kind) bool {
 	const long = 6 // among shorter keywords, two slips make another word
-	known := attributes()
+	known := attributesOf(k)
 	return known[word] == nil && slices.ContainsFunc(known.of(k), func(keyword string) bool {
 		slips := 1
 		if len(keyword) >= long {

@@ -15,29 +15,30 @@ import (
 type Feature string
 
 const (
-	exits         Feature = "channel exits"
-	workloadExits Feature = "cluster workload exits"
-	channelRules  Feature = "channel authentication rules"
-	sharingGroups Feature = "queue-sharing groups"
-	authority     Feature = "authority checks on channels"
-	tls           Feature = "TLS handshakes"
-	conversion    Feature = "conversions of data by channels"
-	wrapping      Feature = "limits on sequence numbers"
-	streaming     Feature = "streaming queues"
-	expiryCaps    Feature = "caps on expiry"
-	asyncPuts     Feature = "asynchronous puts"
-	policies      Feature = "message security policies"
-	dynamicQueues Feature = "dynamic queues"
-	topics        Feature = "topics and subscriptions"
-	stoppedParts  Feature = "stopped listeners and channel initiators"
-	clusterOrders Feature = "commands on automatic cluster channels and members"
-	addressLists  Feature = "failovers through a list of addresses"
-	manualStarts  Feature = "restarts without a listener"
-	depthTriggers Feature = "details of depth triggers"
-	batchWaits    Feature = "waits for a batch to fill"
-	capacities    Feature = "limits on channels and queue files"
-	transports    Feature = "transports other than TCP"
-	newAttributes Feature = "attributes that this version does not know"
+	exits          Feature = "channel exits"
+	workloadExits  Feature = "cluster workload exits"
+	channelRules   Feature = "channel authentication rules"
+	sharingGroups  Feature = "queue-sharing groups"
+	authority      Feature = "authority checks on channels"
+	tls            Feature = "TLS handshakes"
+	conversion     Feature = "conversions of data by channels"
+	wrapping       Feature = "limits on sequence numbers"
+	streaming      Feature = "streaming queues"
+	expiryCaps     Feature = "caps on expiry"
+	asyncPuts      Feature = "asynchronous puts"
+	policies       Feature = "message security policies"
+	selectors      Feature = "selectors that ask for more than equal values"
+	topicOptions   Feature = "options of topics and subscriptions"
+	remoteBackouts Feature = "backout queues that are not local"
+	stoppedParts   Feature = "stopped listeners and channel initiators"
+	clusterOrders  Feature = "commands on automatic cluster channels and members"
+	addressLists   Feature = "failovers through a list of addresses"
+	manualStarts   Feature = "restarts without a listener"
+	depthTriggers  Feature = "details of depth triggers"
+	batchWaits     Feature = "waits for a batch to fill"
+	capacities     Feature = "limits on channels and queue files"
+	transports     Feature = "transports other than TCP"
+	newAttributes  Feature = "attributes that this version does not know"
 )
 
 // These matter only under faults, so no script brings them in.
@@ -82,6 +83,7 @@ var gaps = [...]gap{
 	{"MAXCHL", capacities, qmgr, qmgr, "200"},
 	{"ACTCHL", capacities, qmgr, qmgr, "200"},
 	{"MAXFSIZE", capacities, queues, storing, "DEFAULT"},
+	{"PSMODE", topicOptions, qmgr, qmgr, "ENABLED"},
 	{"TRPTYPE", transports, channels | listener, channels, "TCP"},
 }
 
@@ -115,12 +117,15 @@ func (m *Manager) noteUse(f Feature, what string, at source.Position) {
 
 // noteGaps notes the features that the objects use, as they stand after the last command.
 func (m *Manager) noteGaps(own *settings) {
-	for o := range m.objects.all(anyKind &^ clientChannel) {
+	for o := range m.objects.all(anyKind&^clientChannel | subjects) {
 		if defs.IsSystem(o.name) {
 			continue
 		}
 		if f, attribute := o.gap(); f != "" {
 			m.noteUse(f, attribute+o.title(), o.at)
+		}
+		if to := m.objects.get(qlocal, o.queue.BackoutQueue); to != nil && to.kind == qremote && o.queue.BackoutThreshold > 0 {
+			m.noteUse(remoteBackouts, "BOQNAME on "+o.title(), o.at)
 		}
 		for left := o.unmodelled; left != 0; left &= left - 1 {
 			g := gaps[bits.TrailingZeros32(left)]
@@ -138,10 +143,8 @@ func (m *Manager) noteGaps(own *settings) {
 // gap is a feature that the object brings in by what it is, or by an attribute that is otherwise modelled.
 func (o *object) gap() (f Feature, attribute string) {
 	switch trigger := o.queue.Trigger; {
-	case o.kind == qmodel:
-		return dynamicQueues, ""
-	case o.kind == qalias && o.queue.ToTopic:
-		return topics, ""
+	case o.kind&subjects != 0:
+		return o.subjectGap()
 	case o.kind == listener && o.channel.Stopped:
 		return stoppedParts, ""
 	case o.kind == qlocal && o.queue.Transmission && trigger.On && trigger.Type == defs.TriggerDepth:

@@ -116,7 +116,7 @@ var _ = DescribeTable("an attribute that may be from another version drops nothi
 		Expect(o.queue("P").MaxDepth).To(BeEquivalentTo(7))
 	},
 	Entry("like no other", "NOVELTY(ON)", `"NOVELTY"`),
-	Entry("like one with no bearing on delivery", "QDEPTHMI(5)", `did you mean "QDEPTHHI"?`),
+	Entry("like one with no bearing on delivery", "RETINTVX(5)", `did you mean "RETINTVL"?`),
 	Entry("known only on another type of object", "CERTLABL('a')", `"CERTLABL"`),
 )
 

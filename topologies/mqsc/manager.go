@@ -79,6 +79,7 @@ func (m *Manager) build() {
 			m.Defs.Channels = append(m.Defs.Channels, m.buildChannel(o))
 		}
 	}
+	m.buildServices()
 }
 
 // clustersOf also notes a namelist that is missing.
@@ -96,10 +97,8 @@ func (m *Manager) clustersOf(o *object) []defs.Name {
 func (m *Manager) buildQueue(o *object) defs.IBMQueue {
 	q := o.queue
 	q.Name, q.Type, q.At, q.Clusters = o.name, defs.IBMQueueType(o.kind.after(qlocal)), cmp.Or(o.at, m.At), m.clustersOf(o)
-	if o.process != "" && q.Trigger.Channel == "" {
-		if p := m.objects.get(process, o.process); p != nil {
-			q.Trigger.Channel = p.userData
-		}
+	if p := m.objects.get(process, o.process); p != nil {
+		q.HasProcess, q.Trigger.Channel = true, cmp.Or(q.Trigger.Channel, p.userData)
 	}
 	return q
 }

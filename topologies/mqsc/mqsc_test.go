@@ -95,6 +95,10 @@ func unplaced(d *defs.IBM) defs.IBM {
 	for i := range bare.Queues {
 		bare.Queues[i].At = source.Position{}
 	}
+	bare.Services.ParentAt, bare.Services.Subscriptions = source.Position{}, slices.Clone(bare.Services.Subscriptions)
+	for i := range bare.Services.Subscriptions {
+		bare.Services.Subscriptions[i].At = source.Position{}
+	}
 	for i := range bare.Channels {
 		bare.Channels[i].At = source.Position{}
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // kind is a type of object, or a set of them. Queues and message channels are in the order of defs.
-type kind uint16
+type kind uint32
 
 const (
 	qlocal kind = 1 << iota
@@ -29,7 +29,10 @@ const (
 	process
 	listener
 	qmgr
+	topicObject
+	subscription
 
+	subjects        = topicObject | subscription
 	queues          = qlocal | qalias | qremote | qmodel
 	storing         = qlocal | qmodel
 	advertised      = qlocal | qalias | qremote
@@ -44,13 +47,13 @@ const (
 // kindWords are indexed by a kind's bit.
 var kindWords = [...]string{
 	"QLOCAL", "QALIAS", "QREMOTE", "QMODEL", "SDR channel", "RCVR channel", "SVR channel", "RQSTR channel",
-	"CLUSSDR channel", "CLUSRCVR channel", "client channel", "NAMELIST", "PROCESS", "LISTENER", "QMGR",
+	"CLUSSDR channel", "CLUSRCVR channel", "client channel", "NAMELIST", "PROCESS", "LISTENER", "QMGR", "TOPIC", "SUB",
 }
 
 func (k kind) String() string { return kindWords[k.after(qlocal)] }
 
 // after counts the kinds from an earlier one up to this.
-func (k kind) after(first kind) int { return bits.TrailingZeros16(uint16(k / first)) }
+func (k kind) after(first kind) int { return bits.TrailingZeros32(uint32(k / first)) }
 
 // family is the kinds with which this one shares its names.
 func (k kind) family() kind {
@@ -74,6 +77,7 @@ type object struct {
 	queue   defs.IBMQueue
 	channel defs.IBMChannel
 	manager *settings
+	subject subject
 
 	cluster, clusterList defs.Name // REPOS and REPOSNL, on the queue manager
 	process              defs.Name

@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/engine/message"
 	"github.com/mqesim/mqesim/topologies/mqsc"
 )
 
@@ -16,7 +17,11 @@ DEFINE PROCESS(STARTER) USERDATA('A.B')
 ALTER QMGR DEADQ(DLQ) DEFXMITQ(X) MAXMSGL(99999) REPOSNL(BOTH) CLWLUSEQ(ANY) CLWLMRUC(3) DEFCLXQ(CHANNEL)
 DEFINE QLOCAL(X) USAGE(XMITQ) PUT(DISABLED) GET(DISABLED) DEFPSIST(YES) DEFPRTY(3) MAXDEPTH(4) MAXMSGL(5) +
   MSGDLVSQ(FIFO) NPMCLASS(HIGH) CLCHNAME('EAST.*') CLUSNL(BOTH) DEFBIND(GROUP) CLWLRANK(6) CLWLPRTY(7) CLWLUSEQ(LOCAL) +
-  TRIGGER TRIGTYPE(DEPTH) TRIGDPTH(8) TRIGMPRI(9) INITQ(I) PROCESS(STARTER)
+  TRIGGER TRIGTYPE(DEPTH) TRIGDPTH(8) TRIGMPRI(9) INITQ(I) PROCESS(STARTER) +
+  BOTHRESH(2) BOQNAME(B) QDEPTHHI(70) QDEPTHLO(30) QDPHIEV(ENABLED) QDPMAXEV(DISABLED)
+DEFINE TOPIC(T) TOPICSTR('a/b') DEFPSIST(YES) PUB(DISABLED)
+DEFINE SUB('any name') TOPICOBJ(T) TOPICSTR('#') DEST(D) DESTQMGR(M) SELECTOR('a = ''x'' and b=2')
+ALTER QMGR PARENT(P) PERFMEV(ENABLED) CHLEV(ENABLED)
 DEFINE QALIAS(A) TARGQ(R)
 DEFINE QREMOTE(R) RNAME(N) RQMNAME(M) XMITQ(X)
 DEFINE CHANNEL(C) CHLTYPE(CLUSRCVR) CONNAME('h(1)') CLUSTER(EAST) MAXMSGL(1) NPMSPEED(NORMAL) USEDLQ(NO) HBINT(2) DISCINT(3) +
@@ -36,7 +41,8 @@ var _ = Describe("objects", func() {
 			{
 				Name: "X", Transmission: true, PutDisabled: true, GetDisabled: true, Persistent: true, Priority: 3, MaxDepth: 4, MaxMessageSize: 5,
 				FIFO: true, KeepsFast: true, ClusterChannel: "EAST.*", Clusters: both, Bind: defs.BindOnGroup, Rank: 6, ClusterPriority: 7, UseQueue: defs.UseLocal,
-				Trigger: defs.Trigger{On: true, Type: defs.TriggerDepth, Depth: 8, Priority: 9, InitQ: "I", Channel: "A.B"},
+				Trigger:    defs.Trigger{On: true, Type: defs.TriggerDepth, Depth: 8, Priority: 9, InitQ: "I", Channel: "A.B"},
+				HasProcess: true, BackoutThreshold: 2, BackoutQueue: "B", Events: defs.DepthEvents{High: 70, Low: 30, Enabled: defs.DepthHigh.Set()},
 			},
 			{Name: "A", Type: defs.QAlias, Target: "R"},
 			{Name: "R", Type: defs.QRemote, RemoteName: "N", RemoteQMgr: "M", XmitQ: "X"},
@@ -44,6 +50,13 @@ var _ = Describe("objects", func() {
 		d.Queues = nil
 		Expect(d).To(Equal(defs.IBM{
 			DeadQ: "DLQ", DefaultXmitQ: "X", MaxMessageSize: 99999, Repositories: both, Suspended: both[1:], UseAnyQueue: true, RecentChannels: 3, QueuePerChannel: true,
+			Topics: []defs.IBMTopic{
+				{Name: "SYSTEM.BASE.TOPIC", Persistent: defs.Off, Publishing: defs.On}, {Name: "T", Topic: "a/b", Persistent: defs.On, Publishing: defs.Off},
+			},
+			Services: defs.Services{Parent: "P", QueueEvents: "SYSTEM.ADMIN.PERFM.EVENT", ChannelEvents: "SYSTEM.ADMIN.CHANNEL.EVENT", Subscriptions: []defs.Subscription{{
+				Name: "any name", Topic: "a/b/#", To: defs.Address{Queue: "D", QMgr: "M"},
+				Filter: message.NewFields(map[string]message.Value{"a": message.Text("x"), "b": message.Of[int64](2)}),
+			}}},
 			Channels: []defs.IBMChannel{{
 				Name: "C", Type: defs.ClusterReceiver, ConnectionName: "h(1)", Clusters: both[:1], MaxMessageSize: 1, Stopped: true,
 				Heartbeat: 2 * time.Second, Disconnect: 3 * time.Second, Rank: 1, ClusterPriority: 2, Weight: 3, NetworkPriority: 4,
@@ -55,7 +68,8 @@ var _ = Describe("objects", func() {
 
 	It("have IBM's defaults otherwise", func() {
 		o := sound(aSender + "DEFINE CHANNEL(R) CHLTYPE(RCVR)\nDEFINE QLOCAL(Q)")
-		Expect(o.queue("Q")).To(Equal(defs.IBMQueue{Name: "Q", MaxDepth: 5000, MaxMessageSize: 4194304, Trigger: defs.Trigger{Depth: 1}, At: o.queue("Q").At}))
+		Expect(o.queue("Q")).To(Equal(defs.IBMQueue{Name: "Q", MaxDepth: 5000, MaxMessageSize: 4194304, Trigger: defs.Trigger{Depth: 1},
+			Events: defs.DepthEvents{High: 80, Low: 20, Enabled: defs.Full.Set()}, At: o.queue("Q").At}))
 		Expect(o.channel()).To(Equal(defs.IBMChannel{
 			Name: "C", ConnectionName: "FAR", XmitQ: "X", MaxMessageSize: 4194304, Fast: true, UseDeadQ: true, Heartbeat: 5 * time.Minute, Disconnect: 100 * time.Minute,
 			Short: defs.Retry{Count: 10, Interval: time.Minute}, Long: defs.Retry{Count: 999_999_999, Interval: 20 * time.Minute}, At: o.channel().At,
@@ -113,7 +127,7 @@ var _ = Describe("objects", func() {
 	})
 
 	It("that have no bearing on delivery are skipped and counted", func() {
-		o := sound("DEF QL(Q)\nDIS Q(*) WHERE(CURDEPTH GT 0)\nREFRESH SECURITY\nSET AUTHREC OBJTYPE(QMGR) AUTHADD(ALL)\nALTER QMGR PERFMEV(ENABLED)\n" +
+		o := sound("DEF QL(Q)\nDIS Q(*) WHERE(CURDEPTH GT 0)\nREFRESH SECURITY\nSET AUTHREC OBJTYPE(QMGR) AUTHADD(ALL)\nALTER QMGR AUTHOREV(ENABLED)\n" +
 			"DEF CHL(APP) CHLTYPE(SVRCONN)\nDEF CHL(APP) CHLTYPE(CLNTCONN)\nSTART CHL(APP)\nsetmqaut -m QM -t qmgr -g app +connect")
 		Expect(o.QMgrs).To(Equal([]mqsc.Reading{{Name: "QM", Files: []string{"net/QM.mqsc"}, Commands: 9, Skipped: 8}}))
 	})
@@ -137,8 +151,9 @@ var _ = DescribeTable("what could affect delivery, and is not modelled, is named
 	Entry(nil, "ALTER QMGR CLWLEXIT('x(y)')", "ALTER QMGR CLWLEXIT(' ')", "Cluster workload exits"),
 	Entry(nil, "DEF CHL(C) CHLTYPE(RCVR) SSLCIPH(ANY)", "DEF CHL(C) CHLTYPE(RCVR) REPLACE", "TLS"),
 	Entry(nil, "DEF QL(Q) STREAMQ(COPY)", "ALTER QL(Q) STREAMQ('')", "Streaming queues"),
-	Entry(nil, "DEF QMODEL(M)", "DELETE QMODEL(M)", "Dynamic queues"),
-	Entry(nil, "DEF QA(A) TARGTYPE(TOPIC) TARGET(T)", "ALTER QA(A) TARGTYPE(QUEUE)", "Topics"),
+	Entry(nil, "DEF TOPIC(T) TOPICSTR('a') CLUSTER(C)", "ALTER TOPIC(T) CLUSTER(' ') DURSUB(ASPARENT)", "Options of topics and subscriptions are not modelled: CLUSTER on TOPIC T."),
+	Entry(nil, "DEF SUB(S) TOPICSTR('a') SELECTOR('a > 1')", "ALTER SUB(S) SELECTOR('a = 1')", "Selectors"),
+	Entry(nil, "DEF QR(R)\nDEF QL(Q) BOTHRESH(1) BOQNAME(R)", "ALTER QL(Q) BOQNAME(L)", "Backout queues"),
 	Entry(nil, "DEF LISTENER(L) TRPTYPE(TCP)\nSTOP LISTENER(L)", "START LISTENER(L)", "Stopped listeners"),
 	Entry(nil, "DEF LISTENER(L) TRPTYPE(TCP)\nDEF CHL(C) CHLTYPE(RCVR)", "ALTER LISTENER(L) TRPTYPE(TCP) CONTROL(QMGR)", "Restarts without a listener"),
 	Entry(nil, aSender+"ALTER CHL(C) CHLTYPE(SDR) CONNAME('a(1),b(1)')", aSender, "Failovers through a list"),
@@ -152,7 +167,7 @@ var _ = It("cuts a retry interval to the longest that IBM MQ waits", func() {
 	Expect(sound(aSender + "ALTER CHL(C) CHLTYPE(SDR) LONGTMR(999999999)").channel().Long.Interval).To(Equal(999_999 * time.Second))
 })
 
-var _ = It("names topics, and orders to a cluster's automatic channels", func() {
+var _ = It("names orders to a cluster's automatic channels", func() {
 	Expect(read("DEF TOPIC(T) TOPICSTR('$SYS/+a+')\nDEF CHL(ME) CHLTYPE(CLUSRCVR)\nSTOP CHL(AUTO)").Notes()).To(ConsistOf(
-		note(mqsc.NotModelled, 1, "Topics"), note(mqsc.NotModelled, 3, "STOP CHANNEL(AUTO)")))
+		note(mqsc.NotModelled, 3, "STOP CHANNEL(AUTO)")))
 })

@@ -1,0 +1,191 @@
+package apps
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/mqesim/mqesim/engine"
+	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/engine/message"
+	"github.com/mqesim/mqesim/internal/random"
+	"github.com/mqesim/mqesim/scenarios/ledger"
+	"github.com/mqesim/mqesim/scenarios/result"
+	"github.com/mqesim/mqesim/scenarios/spec"
+	"github.com/mqesim/mqesim/sim"
+	"github.com/mqesim/mqesim/topologies"
+)
+
+// Service is a consumer that works through sessions, on all its queues.
+type Service struct {
+	*Run
+	def *spec.Consumer
+	// Book is the ledger's part for what it puts.
+	Book    ledger.Flow
+	Figures result.Consumer
+	sources map[topologies.ID]*ledger.Source
+}
+
+// crew is a service's workers on one queue, from one machine.
+type crew struct {
+	*Service
+	server   *sim.Node
+	queue    defs.Name
+	filter   *message.Filter
+	draws    random.Stream
+	handlers []handler
+	// subscriber is set if it subscribes, monitor if it is triggered, and asker if it waits for a flow's replies.
+	subscriber *subscriber
+	monitor    *monitor
+	asker      *sender
+}
+
+// StartService sets a consumer going that needs sessions.
+func (r *Run) StartService(def *spec.Consumer) *Service {
+	s := &Service{Run: r, def: def, Book: ledger.Flow{Name: def.Title, Confirm: true}, Figures: result.Consumer{Name: def.Title}, sources: map[topologies.ID]*ledger.Source{}}
+	if r.awaited == nil {
+		r.awaited = map[spec.QueueRef][]*crew{}
+	}
+	for _, ref := range def.Queues {
+		if s.sources[ref.Owner] == nil {
+			s.sources[ref.Owner] = &ledger.Source{Flow: &s.Book, QMgr: string(r.World.Nodes[ref.Owner].Name), Place: len(s.sources)}
+		}
+		for _, machine := range def.MachinesOf(ref.Owner) {
+			c := s.hire(ref, r.presenceOf(def.Title, machine))
+			if def.Topic != "" {
+				c.subscribe()
+			} else if len(def.Filter) > 0 {
+				c.filter = &message.Filter{Fields: def.Filter}
+			}
+			if c.subscriber == nil {
+				r.awaited[ref] = append(r.awaited[ref], c)
+			}
+			r.Agenda.Hold()
+			r.World.Clock.Set(r.World.Clock.NewTimer(c), random.Within(&c.draws, def.Start))
+		}
+	}
+	return s
+}
+
+func (s *Service) hire(ref spec.QueueRef, at *presence) *crew {
+	c := &crew{Service: s, server: &s.World.Nodes[ref.Owner], queue: ref.Name, handlers: make([]handler, s.def.Workers)}
+	c.draws = random.New(s.World.Seed, "consumer", s.def.Title, string(ref.Name), string(c.server.Name), string(at.machine.Name))
+	for i := range c.handlers {
+		h := &c.handlers[i]
+		s.openLine(&h.line, at, c.server, h)
+		h.crew, h.line.wanted = c, false
+	}
+	if s.def.Triggered {
+		c.monitor = &monitor{crew: c, filter: message.Filter{CorrelationID: []byte(ref.Name)}}
+		s.openLine(&c.monitor.line, at, c.server, c.monitor)
+		c.monitor.line.wanted = false
+	}
+	s.crews = append(s.crews, c)
+	return c
+}
+
+// Puts reports whether its Book is judged.
+func (s *Service) Puts() bool { return s.def.Puts() }
+
+// Fire is the consumer's start.
+func (c *crew) Fire() {
+	c.Agenda.Release()
+	if c.monitor != nil {
+		c.monitor.line.wanted = true
+		c.monitor.line.drive()
+		return
+	}
+	for i := range c.handlers {
+		c.handlers[i].line.wanted = true
+		c.handlers[i].line.drive()
+	}
+}
+
+// AtRest reports whether every consumer that has sessions waits for a message. It asks the last
+// that did not first, so it seldom asks another.
+func (r *Run) AtRest() bool {
+	for range r.crews {
+		if !r.crews[r.restless].atRest() {
+			return false
+		}
+		r.restless = (r.restless + 1) % len(r.crews)
+	}
+	return true
+}
+
+func (c *crew) atRest() bool {
+	if c.monitor != nil {
+		return c.monitor.running == 0 && c.monitor.line.waits()
+	}
+	for i := range c.handlers {
+		if !c.handlers[i].line.waits() {
+			return false
+		}
+	}
+	return true
+}
+
+// Awaited reports whether a consumer that has sessions should have got a message that lies on a queue.
+func (r *Run) Awaited(queue spec.QueueRef, m *message.Message) bool {
+	if s := r.subscribers[string(m.CorrelationID)]; s != nil && s.crew != nil {
+		return true
+	}
+	return slices.ContainsFunc(r.awaited[queue], func(c *crew) bool { return c.filter.Matches(m) })
+}
+
+// monitor is a trigger monitor, which starts a worker for each trigger message.
+type monitor struct {
+	*crew
+	line   line
+	filter message.Filter
+	opened bool
+	// running are the workers that are started or starting, and owed the starts that wait for one to end.
+	running, owed int
+}
+
+func (m *monitor) step() {
+	if m.opened {
+		m.line.ask(engine.Call{Verb: engine.Get, Filter: &m.filter, Wait: true, Outside: true})
+	} else {
+		m.line.ask(engine.Call{Verb: engine.Monitor, Address: defs.Address{Queue: m.queue}})
+	}
+}
+
+func (m *monitor) answered(answer *engine.Answer) {
+	switch {
+	case answer.Status != engine.Done:
+		m.line.wanted = false // there is no initiation queue that it may get from
+	case m.opened:
+		m.owed++
+		m.start()
+	}
+	m.opened = true
+}
+
+func (m *monitor) start() {
+	for i := range m.handlers {
+		if h := &m.handlers[i]; !h.hired && m.owed > 0 {
+			h.hired, m.owed, m.running = true, m.owed-1, m.running+1
+			h.after(m.def.StartTime)
+		}
+	}
+}
+
+// ended is for a worker that has found the queue empty. The starts that waited would find it so too.
+func (m *monitor) ended(h *handler) {
+	h.hired, h.line.wanted, m.running, m.owed = false, false, m.running-1, 0
+}
+
+func (m *monitor) broken(bool)         { m.opened, m.owed = false, 0 }
+func (*monitor) settled(engine.Status) {}
+func (*monitor) idle() bool            { return true }
+
+// listen makes the crew that gets the replies and reports for one source of a flow.
+func (s *sender) listen(queue defs.Name) {
+	f := s.flow
+	if f.listeners == nil {
+		f.listeners = &Service{Run: f.Run, def: &spec.Consumer{Workers: 1, Confirm: true, Handling: spec.Handling{Title: f.def.Name, Batch: 1}}}
+	}
+	c := f.listeners.hire(spec.QueueRef{Owner: s.node.ID, Name: queue}, s.line.presence)
+	s.correlation = strconv.AppendUint([]byte{'?'}, uint64(s.line.id), 36)
+	c.asker, c.filter, c.handlers[0].line.wanted = s, &message.Filter{CorrelationID: s.correlation}, true
+}

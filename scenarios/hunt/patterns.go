@@ -1,0 +1,186 @@
+package hunt
+
+import (
+	"slices"
+
+	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/faults"
+	"github.com/mqesim/mqesim/scenarios/result"
+	"github.com/mqesim/mqesim/scenarios/spec"
+	"github.com/mqesim/mqesim/topologies"
+)
+
+// patterns is what every trial keeps of a scenario whose applications do more than put and get. There
+// the applications are under test too, so its consumers stay as they are written.
+type patterns struct {
+	consumers []spec.Consumer
+	// outputs are the consumers' own flows, each with one route that stands for all of its.
+	outputs []flow
+	// paths are the ways of all that they put, and of their clients.
+	paths [][]topologies.ID
+	// backsOut says that some queue sets messages aside, as it may after any few faults.
+	backsOut bool
+	// brokers have subscriptions.
+	brokers []topologies.ID
+}
+
+func hasPatterns(base *spec.Scenario) bool {
+	return slices.ContainsFunc(base.Flows, func(f spec.Flow) bool { return f.Patterned }) ||
+		slices.ContainsFunc(base.Consumers, func(c spec.Consumer) bool { return c.Patterned })
+}
+
+func (g *ground) takePatterns() {
+	if !hasPatterns(g.base) {
+		return
+	}
+	g.side = newAtlas(g.base.Topology)
+	p := &patterns{consumers: slices.Clone(g.base.Consumers)}
+	for id, qmgr := range g.base.Topology.QMgrs {
+		p.backsOut = p.backsOut || slices.ContainsFunc(qmgr.Defs.Queues, func(q defs.Queue) bool { return q.BackoutThreshold > 0 })
+		for _, s := range qmgr.Defs.Subscriptions {
+			p.brokers, p.paths = append(p.brokers, topologies.ID(id)), append(p.paths, g.sideRoute(topologies.ID(id), s.To).paths...)
+		}
+	}
+	for i := range p.consumers {
+		c := &p.consumers[i]
+		c.Sessions = c.Patterned
+		for _, queue := range c.Queues {
+			if p.paths = append(p.paths, clientPaths(&c.Placement, queue.Owner)...); c.Topic != "" {
+				p.brokers = append(p.brokers, queue.Owner)
+			}
+		}
+	}
+	for place, def := range g.base.Outputs {
+		f := flow{Flow: def, allowed: tolerated(g.base, len(g.base.Flows)+place)}
+		for _, source := range g.ofEachModel(def.Sources) {
+			for _, address := range p.consumers[def.Consumer-1].Addresses() {
+				f.route.merge(g.sideRoute(source, address))
+			}
+		}
+		f.Persistent = true // as the message that it got was, which its own flow allows for
+		p.outputs, p.paths = append(p.outputs, f), append(p.paths, f.route.paths...)
+	}
+	if g.patterns = p; p.backsOut {
+		g.setAside = append(g.setAside, "what a backout threshold sets aside, which faults alone can bring about")
+	}
+}
+
+// sideRoute is routeOf for what is no flow's own route, and so is not counted.
+func (g *ground) sideRoute(source topologies.ID, address defs.Address) route {
+	g.mutex.Lock()
+	defer g.mutex.Unlock()
+	return g.side.trace(trip{source, address})
+}
+
+func clientPaths(at *spec.Placement, qmgr topologies.ID) [][]topologies.ID {
+	paths := [][]topologies.ID{{qmgr}}
+	for _, client := range at.Clients {
+		paths = append(paths, []topologies.ID{client, qmgr})
+	}
+	return paths
+}
+
+// merge takes in the places that another route passes, and what it allows.
+func (r *route) merge(other route) {
+	r.paths, r.stores = slices.Concat(r.paths, other.paths), slices.Concat(r.stores, other.stores)
+	r.balanced, r.apart, r.deadLetters, r.waits = r.balanced || other.balanced, r.apart || other.apart, r.deadLetters || other.deadLetters, r.waits || other.waits
+}
+
+// routeFor is the way of a flow's messages, with that of all that they set off.
+func (g *ground) routeFor(f *flow, source topologies.ID, address defs.Address) (r route) {
+	t := g.base.Topology
+	if r = g.routeOf(source, address); len(f.Topics) > 0 {
+		persistent, _ := t.QMgrs[source].Table().TopicSettings(f.Topics[0])
+		r = route{fleeting: !persistent}
+	}
+	if g.patterns == nil {
+		return r
+	}
+	r.paths = slices.Concat(r.paths, clientPaths(&f.Placement, source))
+	for _, broker := range g.ofEachModel(g.patterns.brokers) {
+		if len(f.Topics) == 0 || t.RootBroker(broker) != t.RootBroker(source) {
+			continue
+		}
+		way := t.BrokersBetween(source, broker)
+		for i, next := range way[1:] {
+			r.merge(g.sideRoute(way[i], defs.Address{Queue: defs.StreamQ, QMgr: t.QMgrs[next].Name}))
+		}
+	}
+	if f.ReplyTo.Queue != "" {
+		home := defs.Address{Queue: f.ReplyTo.Queue, QMgr: t.QMgrs[source].Name}
+		if t.QMgrs[source].ModelQueue(home.Queue) != nil {
+			home.Queue = defs.DynamicName(home.Queue, "1")
+		}
+		for _, end := range r.ends {
+			r.paths = slices.Concat(r.paths, g.sideRoute(end.Owner, home).paths)
+		}
+	}
+	return r
+}
+
+// allowFor adds what follows from the patterns to the counts that a flow is allowed.
+func (p *patterns) allowFor(f *flow) {
+	if p.backsOut {
+		f.allowed = append(f.allowed, result.DeadLettered)
+	}
+	if len(f.Topics) > 0 { // a trial's flows may be over before its subscriptions have spread
+		f.allowed = append(f.allowed, result.Unheard)
+	}
+	has := func(checks ...result.Check) bool {
+		return slices.ContainsFunc(checks, func(c result.Check) bool { return slices.Contains(f.allowed, c) })
+	}
+	if f.ReplyTo.Queue != "" && has(result.Lost, result.Expired, result.DeadLettered, result.Stuck) {
+		f.allowed = append(f.allowed, result.Unreplied)
+	}
+	if f.Reports != 0 && has(result.Lost) {
+		f.allowed = append(f.allowed, result.Unreported, result.Misreported)
+	}
+}
+
+// outputs are the consumers' flows in a trial. What is put for a message that may be lost may be lost too.
+func (p *plan) outputs() (flows []flow) {
+	if p.patterns == nil {
+		return nil
+	}
+	for _, f := range p.patterns.outputs {
+		f.allowed = slices.Clone(f.allowed)
+		if slices.ContainsFunc(p.flows, func(from flow) bool { return slices.Contains(from.allowed, result.Lost) }) {
+			f.allowed = append(f.allowed, result.Lost)
+		}
+		p.allowFor(&f)
+		flows = append(flows, f)
+	}
+	return flows
+}
+
+// applicationsOn names those on a machine that a fault may strike alone.
+func (p *plan) applicationsOn(machine topologies.ID) (names []string) {
+	for _, f := range p.flows {
+		if f.Patterned && slices.Contains(f.MachinesOf(f.Sources[0]), machine) {
+			names = append(names, f.Name)
+		}
+	}
+	for _, c := range p.consumers {
+		if c.Patterned && slices.ContainsFunc(c.Queues, func(q spec.QueueRef) bool { return slices.Contains(c.MachinesOf(q.Owner), machine) }) {
+			names = append(names, c.Title)
+		}
+	}
+	return names
+}
+
+// strikesNothing reports whether a fault names an application that the plan no longer has.
+func (p *plan) strikesNothing(f faults.Fault) bool {
+	return f.Applications != nil && !slices.Contains(p.applicationsOn(f.QMgrs[0]), f.Applications[0])
+}
+
+// weakService is that of a connection on the way, if one is not once-only.
+func (p *plan) weakService(f *flow) defs.Service {
+	for _, s := range f.route.stores {
+		for _, c := range p.base.Topology.QMgrs[s.owner].Defs.Connections {
+			if c.Service != defs.OnceOnly {
+				return c.Service
+			}
+		}
+	}
+	return defs.OnceOnly
+}

@@ -1,0 +1,169 @@
+package ledger
+
+import (
+	"time"
+
+	"github.com/mqesim/mqesim/scenarios/result"
+)
+
+// A publication has a record, and after it one for its copy to each subscription that it matches.
+// The copies have the fates. Whether one is owed is worked out at the end, from when it was made.
+
+// Subscription is a subscriber's part of the ledger.
+type Subscription struct {
+	// Since says after when a source's publications are owed to it, if they ever are.
+	Since func(*Source) (since time.Duration, ever bool)
+	// Lives is how often it was made. Each life may be sent a retained publication.
+	Lives int64
+}
+
+// Audience is the subscriptions that a source's like publications match.
+type Audience struct {
+	// Topic is set if the publications are retained.
+	Topic string
+
+	streams []*Stream
+	places  map[*Subscription]Serial
+	number  int32
+}
+
+// Add adds the stream from the source to one subscription.
+func (a *Audience) Add(stream *Stream) {
+	if a.places == nil {
+		a.places = map[*Subscription]Serial{}
+	}
+	a.streams = append(a.streams, stream)
+	a.places[stream.Subscription] = Serial(len(a.streams))
+}
+
+// Publish is Issue for a publication.
+func (l *Ledger) Publish(stream *Stream, audience *Audience, due time.Duration) (Serial, error) {
+	serial, err := l.Issue(stream, due)
+	if err != nil {
+		return 0, err
+	}
+	if audience.number == 0 {
+		l.audiences = append(l.audiences, audience)
+		audience.number = int32(len(l.audiences))
+	}
+	l.link(serial).audience = audience.number
+	for _, to := range audience.streams {
+		if err := l.enter(to, due); err != nil {
+			return 0, err
+		}
+		l.link(l.count - 1).parent = serial + 1
+	}
+	return serial, nil
+}
+
+// audienceOf is nil for a message that is no publication.
+func (l *Ledger) audienceOf(serial Serial) *Audience {
+	if links := l.chunks[serial/chunkSize].links; links != nil && links[serial%chunkSize].audience != 0 {
+		return l.audiences[links[serial%chunkSize].audience-1]
+	}
+	return nil
+}
+
+func (l *Ledger) copiesOf(serial Serial) Serial {
+	if audience := l.audienceOf(serial); audience != nil {
+		return Serial(len(audience.streams))
+	}
+	return 0
+}
+
+// original is the publication of which a record is a copy, or else the record itself.
+func (l *Ledger) original(serial Serial) Serial {
+	if l.streamOf(serial).Subscription != nil {
+		return l.link(serial).parent - 1
+	}
+	return serial
+}
+
+// CopyFor makes a sighting of a publication one of its copy for a subscription. If there should be
+// none it stays the publication's own, which belongs on no application's queue.
+func (l *Ledger) CopyFor(s Sighting, subscription *Subscription) Sighting {
+	if s.serial >= 0 && l.audienceOf(s.serial) != nil {
+		s.serial += l.audienceOf(s.serial).places[subscription]
+	}
+	return s
+}
+
+// Stamp is enough of a body to name what was sighted. It is valid until the next Stamp.
+func (l *Ledger) Stamp(s Sighting) []byte { return AppendID(l.stamp[:MinBody/2], s.serial) }
+
+// lastRetained is, for each topic that only one source retains publications on, its last.
+func (l *Ledger) lastRetained() map[string]Serial {
+	last, shared := map[string]Serial{}, map[string]bool{}
+	for serial := Serial(0); serial < l.count && len(l.audiences) > 0; serial++ {
+		audience, r := l.audienceOf(serial), l.record(serial)
+		if audience != nil && audience.Topic != "" && r.answer != Refused {
+			if before, known := last[audience.Topic]; known && l.streamOf(before) != l.streamOf(serial) {
+				shared[audience.Topic] = true
+			}
+			last[audience.Topic] = serial
+		}
+	}
+	for topic := range shared {
+		delete(last, topic)
+	}
+	return last
+}
+
+// enterPublication enters a publication's answer, and its copies' fates.
+func (l *Ledger) enterPublication(a *Account, serial Serial, lastRetained map[string]Serial) {
+	r, audience := l.record(serial), l.audienceOf(serial)
+	end := l.steps[r.trail]
+	entered, happened := a.enterAnswer(r, end), r.answer == Accepted || r.seen&owed != 0 || l.turnedUp(serial)
+	if r.seen&onLocal != 0 {
+		a.note(result.Misdelivered, 1, r, end)
+	}
+	if !entered {
+		a.enterUnwanted(r, end, 0)
+	}
+	last, lasts := lastRetained[audience.Topic]
+	lasts = lasts && last == serial && end.stream.flow.Expiry == 0
+	heard := false
+	for i, stream := range audience.streams {
+		c, copies := l.record(serial+1+Serial(i)), l.copies(serial+1+Serial(i))
+		if !entered {
+			a.enterUnwanted(c, l.steps[c.trail], copies)
+			continue
+		}
+		since, ever := stream.owedSince()
+		live := l.chunks[serial/chunkSize].putAt[serial%chunkSize] > since
+		if c.answer = InDoubt; happened && ever && (live || lasts) {
+			c.answer = Accepted
+		}
+		if audience.Topic != "" && copies > 1 {
+			copies = max(1, copies-max(0, stream.Subscription.Lives-1))
+		}
+		if audience.Topic != "" && !(ever && live) {
+			c.seen &^= reordered // it was replayed
+		}
+		at := l.steps[c.trail]
+		if c.reason != 0 {
+			a.Reasons[a.reasonWords[c.reason]]++
+		}
+		if heard = heard || c.answer == Accepted || c.seen != 0; c.answer == Accepted && at.parent == nil {
+			// The copy was never made, so it shares the fate of the publication on its way there.
+			c.seen, c.reason, c.stored, at = c.seen|r.seen&(deadLettered|stuck|expired), r.reason, r.stored, end
+		}
+		a.enterOutcome(c, at, copies)
+	}
+	if r.answer == Accepted && !heard {
+		a.note(result.Unheard, 1, r, end)
+	}
+}
+
+func (s *Stream) owedSince() (time.Duration, bool) {
+	if s.owing == nil {
+		s.owing = &owing{}
+		s.owing.since, s.owing.ever = s.Subscription.Since(s.Source)
+	}
+	return s.owing.since, s.owing.ever
+}
+
+type owing struct {
+	since time.Duration
+	ever  bool
+}

@@ -1,0 +1,74 @@
+package scenarios
+
+import (
+	"github.com/mqesim/mqesim/engine"
+	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/engine/message"
+	"github.com/mqesim/mqesim/faults"
+	"github.com/mqesim/mqesim/internal/topic"
+	"github.com/mqesim/mqesim/scenarios/ledger"
+	"github.com/mqesim/mqesim/scenarios/result"
+	"github.com/mqesim/mqesim/topologies"
+)
+
+// This file is what a run sees of brokers, events and the applications that have sessions.
+
+func (r *run) bookOf(owner topologies.ID, queue defs.Name) *ledger.Queue {
+	w := &r.watches[owner]
+	return &w.queue(w.local(queue)).book
+}
+
+func (a faultAgenda) Strike(application string, machine topologies.ID, kind faults.Kind, hits *int64) (end func()) {
+	return a.run.apps.Strike(application, machine, kind, hits)
+}
+
+// Learnt is for the engine.
+func (w *nodeWatch) Learnt(pattern topic.Pattern, durable bool, neighbour defs.Name, wanted bool) {
+	w.run.apps.Learnt(w.node.ID, pattern, durable, neighbour, wanted)
+}
+
+// arrivedOther is Arrived for a publication, or a message that a queue manager made.
+func (q *queueWatch) arrivedOther(a *engine.Arrival) {
+	r, m := q.run, a.Message
+	if m.Kind == message.Event {
+		r.noteAlert(result.Alert{QMgr: q.book.Owner, Event: string(m.MessageID), Object: string(m.CorrelationID)})
+	}
+	if q.quiet = q.quiet || m.Kind == message.Event || m.Kind == message.Trigger; m.Kind.Made() {
+		return
+	}
+	// Each broker puts it anew, so the engine's count of hops is only from the last.
+	hops, relays := a.Hops, r.relays
+	if len(m.Brokers) > 0 && a.Hops == 0 && len(m.CorrelationID) > 0 {
+		for name := range m.Path() {
+			relays = append(relays, string(name))
+		}
+		hops, relays = int64(len(relays)), relays[1:]
+	} else if len(m.Brokers) > 0 {
+		for range m.Path() {
+			hops++
+		}
+		if len(m.CorrelationID) == 0 {
+			hops += min(a.Hops, 1) - a.Hops - 1
+		}
+	}
+	r.ledger.Stored(r.apps.Stamp(m), &q.book, hops, relays, ledger.Reason(a.Reason), r.now())
+}
+
+func (r *run) noteAlert(key result.Alert) {
+	alert := r.alerts.Get(key)
+	if alert == nil {
+		alert = new(key)
+		alert.First = result.Milliseconds(r.now())
+		r.alerts.Add(key, alert)
+	}
+	alert.Count, alert.Last = alert.Count+1, result.Milliseconds(r.now())
+}
+
+func (r *run) addPatternFigures(figures *result.Run) {
+	for _, service := range r.services {
+		figures.Consumers = append(figures.Consumers, service.Figures)
+	}
+	for alert := range r.alerts.Values() {
+		figures.Alerts = append(figures.Alerts, *alert)
+	}
+}
