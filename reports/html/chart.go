@@ -50,7 +50,7 @@ var lettering = font.Font{Typeface: "Liberation", Variant: "Sans", Size: 9}
 func newPlot(x, y axis) *plot.Plot {
 	p := plot.New()
 	for to, from := range map[*plot.Axis]axis{&p.X: x, &p.Y: y} {
-		to.Label.Text, to.Min, to.Max, to.Tick.Marker, to.Padding = from.label, from.low, from.high, plot.ConstantTicks(from.ticks), 0
+		to.Label.Text, to.Min, to.Max, to.Tick.Marker, to.Padding = from.label, from.low, from.high, plot.ConstantTicks(from.ticks), 3
 		to.Label.TextStyle.Font, to.Tick.Label.Font, to.Label.Padding, to.Tick.Length = lettering, lettering, 3, 3
 	}
 	return p

@@ -14,7 +14,7 @@ import (
 // graph is a run's network, with one node for each fleet, in rows that follow the messages.
 type graph struct {
 	rows  [][]*node
-	edges []*edge
+	edges []*edge // the busiest first
 }
 
 type node struct {
@@ -166,5 +166,6 @@ func fold(rows [][]*node, all []*edge) *graph {
 		e.bytes += old.bytes
 		note(&e.faults, old.faults...)
 	}
+	slices.SortStableFunc(edges.list, func(a, b *edge) int { return cmp.Compare(b.total(), a.total()) })
 	return &graph{rows, edges.list}
 }

@@ -46,7 +46,7 @@ type runPage struct {
 func (r Run) Write(to io.Writer) error {
 	run, sets := r.Run, r.SetsOf(r.Scenario)
 	p := &runPage{
-		Title: run.Scenario, Passed: r.Result.Passed,
+		Title: run.Scenario, Description: r.Scenario.Description, Passed: r.Result.Passed,
 		Summary: fmt.Sprintf("Seed %d. It %s at %s of simulated time.", run.Seed, run.Ended, duration(r.History.End)),
 		Replay:  reports.Running(r.Scenario.File, run.Seed, sets), Latency: latencyChart(r.History, run.Flows),
 	}

@@ -51,6 +51,7 @@ func newReader(root *tomlfile.Table) *reader {
 		firings:   tomlfile.Quota{Limit: MaxFirings, Of: "expected firings of repeating faults"},
 	}
 	seed := int64(1)
+	tomlfile.Read(root, "description", &r.Description, tomlfile.Text)
 	tomlfile.Read(root, "seed", &seed, tomlfile.Count)
 	tomlfile.Read(root, "settle", &r.Settle, tomlfile.Positive(tomlfile.Duration))
 	tomlfile.Read(root, "journal_segment", &r.Tuning.SegmentSize, tomlfile.Positive(tomlfile.Size))

@@ -16,10 +16,11 @@ import (
 
 // Scenario is a network, the work given to it, and what is expected. Runs share it and never change it.
 type Scenario struct {
-	Name     string // the file's name, without its folder and extension
-	File     string // as the user gave it
-	Topology *topologies.Topology
-	Seed     random.Seed
+	Name        string // the file's name, without its folder and extension
+	File        string // as the user gave it
+	Description string
+	Topology    *topologies.Topology
+	Seed        random.Seed
 	// Settle is how long a run may go without progress before it ends as stalled.
 	Settle time.Duration
 	Tuning engine.Tuning

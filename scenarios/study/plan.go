@@ -113,7 +113,7 @@ func Load(files fs.FS, path string, options Options) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{Outline: Outline{
-		Scenario: base.Name, File: base.File, Sets: options.Sets, Vary: []Factor{},
+		Scenario: base.Name, Description: base.Description, File: base.File, Sets: options.Sets, Vary: []Factor{},
 		Seed: *cmp.Or(options.Seed, &base.Seed), Seeds: cmp.Or(int64(options.Seeds), base.Study.Seeds, DefaultSeeds),
 	}}
 	factors := combine(base.Study.Vary, options.Vary)
