@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/mqesim/mqesim/engine/codec"
@@ -170,20 +171,17 @@ func (a *attachment) connect() {
 
 func (a *attachment) open(name defs.Name, monitor bool) refusal {
 	q := a.q
-	input := (*queue)(q.Open(name))
-	if model := q.table.Model(name); model != nil && !monitor {
+	var input *queue
+	if model := q.table.Model(name); model != nil {
 		input = q.makeQueue(model, a.id)
-	} else if input != nil && monitor {
-		if a.monitored, input = input, (*queue)(q.Open(input.def.Trigger.InitQ)); input == nil {
-			a.monitored = nil
-		}
-	}
-	if input == nil || input.absent {
+	} else if input = (*queue)(q.Reserve(name)); input.absent {
 		return refusal{reason: defs.UnknownQueue}
 	}
-	if a.input, a.name = input, input.def.Name; monitor {
+	if monitor {
+		a.monitored, input = input, (*queue)(q.Reserve(cmp.Or(input.def.Trigger.InitQ, defs.InitiationQ)))
 		a.monitored.monitor(+1)
 	}
+	a.input, a.name = input, input.def.Name
 	input.readers++
 	return refusal{}
 }

@@ -25,6 +25,13 @@ func (q *QueueManager) makeQueue(model *defs.Queue, owner ConfirmID) *queue {
 	return made
 }
 
+// findDynamic follows recovery, which may have come upon a permanent queue's messages before its note.
+func (q *QueueManager) findDynamic() {
+	for queue := range q.queues.Values() {
+		queue.absent = queue.absent && q.notes[noteKey{queueNote, string(queue.def.Name)}] == nil
+	}
+}
+
 // unmake deletes a temporary queue, with all that is on it.
 func (queue *queue) unmake() {
 	queue.absent = true

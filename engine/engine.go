@@ -184,6 +184,7 @@ func (q *QueueManager) begin() {
 	if q.startTriggers(); q.admin != nil {
 		q.admin.serve()
 	}
+	q.findDynamic()
 	q.beginBroker()
 	q.host.Ready()
 }

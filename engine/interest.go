@@ -181,7 +181,7 @@ func (b *broker) learn(n *neighbour, in *interest, wanted bool) {
 // beginBroker takes up again from the notes, and tells the neighbours what has changed.
 func (q *QueueManager) beginBroker() {
 	for _, n := range q.sortedNotes() {
-		if n.kind >= neighbourNote {
+		if neighbourNote <= n.kind && n.kind <= retainedNote {
 			q.brokerOf().restore(n)
 		}
 	}
@@ -199,11 +199,6 @@ func (q *QueueManager) beginBroker() {
 		for _, in := range q.broker.interests {
 			q.broker.advertise(in)
 			q.boundary()
-		}
-	}
-	for queue := range q.queues.Values() {
-		if queue.stream {
-			queue.stir()
 		}
 	}
 }

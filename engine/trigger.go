@@ -7,8 +7,9 @@ import (
 
 // trigger decides when a local queue needs a consumer started.
 type trigger struct {
-	// counted are the ready messages whose priority is high enough, and arrivals those not yet seen to.
-	counted, arrivals int64
+	// ready counts the messages by priority, and arrivals those that are urgent enough and not yet seen to.
+	ready    [defs.Levels]int64
+	arrivals int64
 	// monitors are the sessions that wait for its trigger messages.
 	monitors int
 	// fired says that a consumer has been asked for, and has yet to open the queue.
@@ -16,11 +17,7 @@ type trigger struct {
 }
 
 // count notes that a ready entry has come or gone.
-func (queue *queue) count(e *entry, change int64) {
-	if int(e.level) >= queue.def.Trigger.Priority {
-		queue.trigger.counted += change
-	}
-}
+func (queue *queue) count(e *entry, change int64) { queue.trigger.ready[e.level] += change }
 
 // monitor has a queue's triggers raised from now on, or with -1 no longer. It raises one anew if need be.
 func (queue *queue) monitor(change int) {
@@ -49,9 +46,12 @@ func (queue *queue) serveTrigger() {
 	if def.Type == defs.TriggerEvery {
 		due = t.arrivals
 	} else if def.Type == defs.TriggerDepth {
-		enough = def.Depth
+		enough = max(def.Depth, 1)
 	}
-	if t.arrivals = 0; queue.readers == 0 && !t.fired && t.counted >= enough {
+	for _, count := range t.ready[min(max(def.Priority, 0), defs.Levels):] {
+		enough -= count
+	}
+	if t.arrivals = 0; queue.readers == 0 && !t.fired && enough <= 0 {
 		due = max(due, 1)
 	}
 	for ; due > 0 && def.On && t.monitors > 0 && q.phase == running; due-- {

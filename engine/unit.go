@@ -74,6 +74,9 @@ func (q *QueueManager) prepare(u *unit) refusal {
 			return why
 		}
 	}
+	if slices.ContainsFunc(u.puts, func(e *entry) bool { return e.place.queue.absent }) {
+		return refusal{reason: defs.UnknownQueue} // a temporary queue has gone meanwhile
+	}
 	if !q.hasRoomFor(u) {
 		return refusal{reason: defs.DiskFull}
 	}
@@ -106,6 +109,11 @@ func (q *QueueManager) hasRoomFor(u *unit) bool {
 	for _, e := range u.puts {
 		if !e.place.inMemory {
 			size += e.size + message.MaxOverhead + units.Size(len(e.place.encoded))
+		}
+	}
+	for _, e := range u.publications {
+		if e.decode(&message.Message{}).Kind == message.Retained {
+			size += 2 * units.Size(len(e.data)) // its topic is also the note's name
 		}
 	}
 	return size == 0 || q.journal == nil || q.journal.HasRoom(size)

@@ -13,7 +13,7 @@ func (f figures) writeConsumers() {
 		var items []string
 		for i, check := range result.ConsumerChecks {
 			if count := spreadOf(f.runs, func(run *result.Run) int64 { return run.Consumers[place].Of(check) }); i == 0 || count.most > 0 {
-				items = append(items, count.counts()+" "+string(check))
+				items = append(items, string(check)+" "+count.counts())
 			}
 		}
 		f.row("consumer", consumer.Name+": "+list(items))

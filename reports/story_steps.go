@@ -38,7 +38,7 @@ var wordings = map[trace.Kind]wording{
 	trace.Got:          {"got", "from {queue} by an application", false},
 	trace.Handled:      {"handled", "by the application at {qmgr}", false},
 	trace.Taken:        {"taken", "from {queue} by an application, which has yet to commit", false},
-	trace.RolledBack:   {"rolled back", "to {queue}: {reason}", true},
+	trace.RolledBack:   {"rolled back", "its get from {queue}: {reason}", true},
 	trace.Unsettled:    {"in doubt", "the commit of its get from {queue} has no answer", true},
 	trace.Derived:      {"made", "by the consumer of {parent} at {qmgr}", false},
 	trace.Answered:     {"answered", "its application at {qmgr} has the reply", false},

@@ -30,14 +30,12 @@ func (r *run) judge(ending result.Ending) *result.Run {
 		books[i] = &flow.Book
 	}
 	r.apps.Close()
-	for _, service := range r.services {
-		if service.Puts() {
-			books = append(books, &service.Book)
-		}
+	for _, output := range r.scenario.Outputs {
+		books = append(books, &r.services[output.Consumer-1].Book)
 	}
 	figures := r.figures(ending)
-	r.addPatternFigures(figures)
 	complaints := append(verdict.Admins(r.operators.Defs, figures.Admin), apps.Unreached(r.fetchers)...)
+	complaints = append(complaints, r.addServices(figures)...)
 	for _, program := range r.programs {
 		books, complaints = append(books, &program.Book), append(complaints, program.Failures()...)
 	}

@@ -64,11 +64,15 @@ func (r *run) noteAlert(key result.Alert) {
 	alert.Count, alert.Last = alert.Count+1, result.Milliseconds(r.now())
 }
 
-func (r *run) addPatternFigures(figures *result.Run) {
+// addServices adds the figures of consumers and events, and returns what is wrong with the consumers.
+func (r *run) addServices(figures *result.Run) (failures []result.Failure) {
 	for _, service := range r.services {
-		figures.Consumers = append(figures.Consumers, service.Figures)
+		if service != nil {
+			figures.Consumers, failures = append(figures.Consumers, service.Figures), append(failures, service.Failures()...)
+		}
 	}
 	for alert := range r.alerts.Values() {
 		figures.Alerts = append(figures.Alerts, *alert)
 	}
+	return failures
 }

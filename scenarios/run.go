@@ -39,7 +39,7 @@ type run struct {
 	apps      apps.Run
 	flows     []*apps.Flow
 	programs  []*apps.Program
-	services  []*apps.Service
+	services  []*apps.Service // by consumer; nil for a plain one
 	alerts    collections.Table[result.Alert, *result.Alert]
 	fetchers  []*apps.Fetcher
 	operators apps.Operators
@@ -132,10 +132,11 @@ func (r *run) startConsumers() {
 		queue spec.QueueRef
 	}
 	twins := map[twin]int{}
+	r.services = make([]*apps.Service, len(r.scenario.Consumers))
 	for i := range r.scenario.Consumers {
 		def := &r.scenario.Consumers[i]
 		if def.Sessions {
-			r.services = append(r.services, r.apps.StartService(def))
+			r.services[i] = r.apps.StartService(def)
 			continue
 		}
 		for _, ref := range def.Queues {

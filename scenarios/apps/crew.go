@@ -1,6 +1,7 @@
 package apps
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -23,6 +24,7 @@ type Service struct {
 	Book    ledger.Flow
 	Figures result.Consumer
 	sources map[topologies.ID]*ledger.Source
+	hired   []*crew
 }
 
 // crew is a service's workers on one queue, from one machine.
@@ -33,6 +35,8 @@ type crew struct {
 	filter   *message.Filter
 	draws    random.Stream
 	handlers []handler
+	// reached says that it has had its queue open, or has waited for triggers.
+	reached bool
 	// subscriber is set if it subscribes, monitor if it is triggered, and asker if it waits for a flow's replies.
 	subscriber *subscriber
 	monitor    *monitor
@@ -79,12 +83,23 @@ func (s *Service) hire(ref spec.QueueRef, at *presence) *crew {
 		s.openLine(&c.monitor.line, at, c.server, c.monitor)
 		c.monitor.line.wanted = false
 	}
-	s.crews = append(s.crews, c)
+	s.crews, s.hired = append(s.crews, c), append(s.hired, c)
 	return c
 }
 
-// Puts reports whether its Book is judged.
-func (s *Service) Puts() bool { return s.def.Puts() }
+// Failures names a crew that never reached its queue manager. Nothing is owed to a subscription that
+// was never made, so nothing else would show it.
+func (s *Service) Failures() []result.Failure {
+	for _, c := range s.hired {
+		if machine := c.handlers[0].line.machine; !c.reached {
+			return []result.Failure{{
+				Check: result.Application, Detail: fmt.Sprintf("consumer %q on %s never reached %s@%s", s.def.Title, machine.Name, c.queue, c.server.Name),
+				Notes: []string{fmt.Sprintf("It is defined at %s.", s.def.At), "Its queue manager must be up. A client also needs a link to it, and a listener with a free channel there."},
+			}}
+		}
+	}
+	return nil
+}
 
 // Fire is the consumer's start.
 func (c *crew) Fire() {
@@ -158,7 +173,7 @@ func (m *monitor) answered(answer *engine.Answer) {
 		m.owed++
 		m.start()
 	}
-	m.opened = true
+	m.opened, m.reached = true, true
 }
 
 func (m *monitor) start() {

@@ -43,23 +43,17 @@ type repeat struct {
 }
 
 // plan works out what is to be put for a message, or why it cannot be dealt with.
-func (h *handler) plan(m *message.Message, serial ledger.Serial) (failure defs.Reason) {
-	def := h.def
+func (h *handler) plan(got *engine.Answer, serial ledger.Serial) defs.Reason {
+	def, m := h.def, got.Message
 	h.pending, h.parent = h.planned[:0], serial
-	if h.poisoned(m, serial) {
-		return defs.BackedOut
-	}
-	if !def.Puts() || serial < 0 {
-		return defs.OK
-	}
-	targets, routed := def.TargetsOf(m.Fields)
-	if !routed {
-		return defs.NoRoute
+	targets, reply, failure := h.decide(got, serial)
+	if failure != defs.OK || !def.Puts() || serial < 0 {
+		return failure
 	}
 	for _, address := range targets {
 		h.pending = append(h.pending, output{streamKey{address, m.Priority, false}, units.Size(len(m.Body)), -1})
 	}
-	if def.Reply && m.Kind == message.Request {
+	if reply && m.Kind == message.Request {
 		if h.replyText != string(m.ReplyTo) {
 			h.replyText = string(m.ReplyTo)
 			h.replyTo = defs.ParseAddress(h.replyText)

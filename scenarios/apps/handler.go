@@ -7,7 +7,6 @@ import (
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/message"
 	"github.com/mqesim/mqesim/internal/random"
-	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/scenarios/ledger"
 	"github.com/mqesim/mqesim/sim/clock"
 )
@@ -95,7 +94,7 @@ func (h *handler) answered(answer *engine.Answer) {
 }
 
 func (h *handler) opened(name defs.Name) {
-	h.book, h.task = h.BookOf(h.server.ID, name), toGet
+	h.book, h.task, h.reached = h.BookOf(h.server.ID, name), toGet, true
 	if h.subscriber != nil && (h.def.Durable || h == &h.handlers[0]) {
 		h.task = toSubscribe
 	}
@@ -124,7 +123,7 @@ func (h *handler) take(answer *engine.Answer) {
 	if !h.def.Confirm {
 		h.Ledger.Got(got.Sighting, h.book, h.now())
 	}
-	h.failure = h.plan(m, got.Serial())
+	h.failure = h.plan(answer, got.Serial())
 	service := random.Within(&h.draws, h.def.ServiceTime)
 	if service == 0 {
 		h.served(true)
@@ -136,18 +135,6 @@ func (h *handler) take(answer *engine.Answer) {
 		h.Agenda.Hold()
 	}
 	h.task = toPut
-}
-
-// poisoned reports whether a message can never be dealt with.
-func (h *handler) poisoned(m *message.Message, serial ledger.Serial) bool {
-	def := h.def
-	if def.PoisonRate != 0 {
-		draw := random.New(h.World.Seed^random.Seed(serial)<<32, "poison", def.Title)
-		if draw.Happens(def.PoisonRate) {
-			return true
-		}
-	}
-	return def.Fail == units.Certain || len(def.Poison) > 0 && m.Fields.Contains(def.Poison)
 }
 
 func (h *handler) after(wait time.Duration) {

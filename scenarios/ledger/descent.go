@@ -180,14 +180,19 @@ func (l *Ledger) enterEchoes(a *Account, serial Serial, end *step, copies int64)
 		a.note(result.Unreplied, 1, r, end)
 	}
 	due := [reportKinds]bool{r.seen&(onLocal|rolledBack) != 0, r.seen&(onLocal|got) == onLocal|got, r.seen&onDeadLetter != 0}
+	var missing, extra int64
 	for kind, count := range link.reports {
 		var allowed int64
 		// One that came to its queue, and then expired or was lost, has had its arrival reported.
 		if flow.Reports[kind] && (due[kind] || Report(kind) == ArrivalReport && r.seen&landed != 0) {
 			allowed = max(copies, 1)
 		}
-		if a.note(result.Misreported, max(0, int64(count)-allowed), r, end); flow.Reports[kind] && due[kind] && count == 0 {
-			a.note(result.Unreported, 1, r, end)
+		if int64(count) > allowed {
+			extra = 1
+		} else if flow.Reports[kind] && due[kind] && count == 0 {
+			missing = 1
 		}
 	}
+	a.note(result.Unreported, missing, r, end)
+	a.note(result.Misreported, extra, r, end)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/message"
+	"github.com/mqesim/mqesim/internal/source"
 	"github.com/mqesim/mqesim/internal/topic"
 	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/topologies"
@@ -90,6 +91,9 @@ type Handling struct {
 
 	Topic   topic.Pattern
 	Durable bool
+	// Code, if set, stands in for Routes, Forward and Reply.
+	Code   func(*Delivery) error
+	CodeAt source.Position
 	// Text is the whole table, as TOML.
 	Text string
 }
@@ -101,7 +105,7 @@ type Route struct {
 }
 
 // Puts reports whether the consumer puts, and so is also judged as a flow.
-func (h *Handling) Puts() bool { return h.Reply || len(h.Forward)+len(h.Routes) > 0 }
+func (h *Handling) Puts() bool { return h.Reply || h.Code != nil || len(h.Forward)+len(h.Routes) > 0 }
 
 // Addresses are all that it may forward to.
 func (h *Handling) Addresses() []defs.Address {

@@ -76,6 +76,9 @@ func (m *Material) touchingOthers(main *Material, touched []faults.Strike) []fau
 		r.nodes, r.links = slices.Compact(r.nodes), slices.Compact(r.links)
 	}
 	from, to, room := m.Events[0].Time(), m.lastSeen(), len(touched)+mostStrikes
+	if moves := slices.DeleteFunc(slices.Clone(m.Events), isRest); m.Fate.Counts.Lost == 0 && len(moves) > 0 {
+		to = moves[len(moves)-1].Time()
+	}
 	for _, s := range m.Strikes {
 		if len(touched) < room && s.At <= to && trace.EndOf(s) >= from && r.feels(s) && !slices.Contains(touched, s) {
 			touched = append(touched, s)
@@ -83,3 +86,5 @@ func (m *Material) touchingOthers(main *Material, touched []faults.Strike) []fau
 	}
 	return touched
 }
+
+func isRest(e trace.Event) bool { return e.Kind == trace.Found || e.Kind == trace.Recovered }
