@@ -109,6 +109,12 @@ var _ = Describe("A message's story", func() {
 		Expect(only(trace.FaultBegan, explain("f:A:8", chain, ten, behind).Events)).To(ConsistOf(HaveField("Fault.Kind", "partition")))
 	})
 
+	It("names the fault further on that filled the queue which refused it", func() {
+		told := explain("", chain, ten, set("flow.f", "count=60"), set("qmgr.*.queue.Out", "max_depth=5"), hubIsCutOff)
+		Expect(told.Counts).To(ContainElement(result.Refused))
+		Expect(only(trace.FaultBegan, told.Events)).To(ConsistOf(HaveField("Fault.Name", "outage")))
+	})
+
 	DescribeTable("says what a restart left of it",
 		func(storage string, kind trace.Kind, counted result.Check) {
 			told := explain("f:A:7", chain, ten, set("qmgr.Hub", "storage="+storage),

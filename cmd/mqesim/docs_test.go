@@ -18,7 +18,7 @@ var (
 	// step is a console block, or a TOML block whose first line is a comment with its file's name.
 	step = regexp.MustCompile("(?ms)^```(?:console\n(.*?)|toml\n(# (\\S+\\.toml)\n.*?))^```$")
 	// pace differs each time, so the pages leave it out.
-	pace = regexp.MustCompile(`(?m)^(Simulated .* a second\)|Hunted for .*)\.\n`)
+	pace = regexp.MustCompile(`(?m)^(Simulated .* a second\)|Hunted for .*|Made .* runs? in .*)\.\n`)
 )
 
 // follow does what a page says in a folder, and returns the page as it should be.
@@ -70,6 +70,8 @@ var _ = DescribeTable("The docs show what the commands print",
 	Entry("in the page on IBM MQ", "../../docs/ibm-mq.md", false),
 	Entry("in the page on administration", "../../docs/admin.md", false),
 	Entry("in the page on hunt", "../../docs/hunt.md", false),
+	Entry("in the page on explain", "../../docs/explain.md", false),
+	Entry("in the page on sizing", "../../docs/sizing.md", false),
 	Entry("in the page on check", "../../docs/check.md", false),
 	Entry("in the page on route and diff", "../../docs/route.md", false),
 	Entry("in the command reference", "../../docs/commands.md", false),

@@ -25,6 +25,7 @@ func (o *output) aimPart(name string, share shard.Shard) {
 // showPart gives no verdict, and so no failing status: a scheduler would take that for a reason to try again.
 func (o *output) showPart(part files.Part, name, summary string) error {
 	part.Format, part.Version = result.Format, shard.Version()
+	part.Checksum = part.Sum()
 	return o.show(part, func(page *reports.Page) {
 		page.Line(reports.Plain("PART %v  %s  %s", part.Shard, name, summary))
 		page.Line(reports.Plain("  It is in %s. There is no verdict until mqesim merge has all the parts.", o.jsonPath))

@@ -115,9 +115,9 @@ func (r Run) addFlows(p *runPage) {
 			cells = append(cells, units.FormatCount(*flow.Of(check)))
 		}
 		p.Flows.add(slices.ContainsFunc(r.Run.Failures, func(f result.Failure) bool { return f.Flow == flow.Name }), cells...)
-		for place, t := range []*result.Times{flow.Latency, flow.Handled} {
+		for place, t := range []*result.Times{flow.Latency, flow.Handled, flow.RoundTrip} {
 			if t != nil {
-				p.Times.add(false, flow.Name, []string{"delivered", "handled"}[place], duration(t.Mean), duration(t.P50), duration(t.P99), duration(t.Max))
+				p.Times.add(false, flow.Name, []string{"delivered", "handled", "answered"}[place], duration(t.Mean), duration(t.P50), duration(t.P99), duration(t.Max))
 			}
 		}
 		for _, line := range routesOf(flow) {

@@ -58,6 +58,8 @@ func (m *Material) spells() []spell {
 		case now.Doing == Landed:
 		case e.Kind == trace.Stored && m.Fate.Counts.Delivered > 0 && e.Time() == landsAt && !m.storedAgainAt(i):
 			next, end = Place{Doing: Landed, QMgr: e.QMgr, Queue: e.Queue}, m.consumedAt(landsAt)
+		case e.Kind == trace.Stored && m.Fate.Counts.DeadLettered > 0 && e.Reason != "":
+			next, end = Place{Doing: Landed, QMgr: e.QMgr, Queue: e.Queue}, e.Time()
 		case e.Kind == trace.Stored:
 			behind[resting.QMgr] = resting
 			resting = Place{Doing: Waiting, QMgr: e.QMgr, Queue: e.Queue}

@@ -42,6 +42,7 @@ func (m *Material) touching(spells []spell) (touched []faults.Strike) {
 	reaches, routes := make([]reach, len(spells)), m.routes()
 	for i := range spells {
 		reaches[i] = m.reachOf(spells[i:], routes)
+		m.addBackPressure(&reaches[i], &spells[i], routes)
 		m.addApplications(&reaches[i], spells[i].Place)
 	}
 	named, told := map[*faults.Fault]*trace.Fault{}, map[*faults.Fault]int{}
@@ -101,6 +102,26 @@ func (m *Material) reachOf(spells []spell, routes []analysis.Route) (r reach) {
 		r.add(here, m.id(next))
 	}
 	return r
+}
+
+// addBackPressure adds all the rest of the way for a message that found no room, since a fault
+// anywhere ahead may be what filled the queue.
+func (m *Material) addBackPressure(r *reach, s *spell, routes []analysis.Route) {
+	noRoom := func(e trace.Event) bool {
+		return (e.Reason == defs.QueueFull.String() || e.Reason == defs.DiskFull.String()) && e.QMgr == s.QMgr && s.from <= e.Time() && e.Time() <= s.to
+	}
+	if !slices.ContainsFunc(m.Events, noRoom) {
+		return
+	}
+	for _, route := range routes {
+		var ahead []topologies.ID
+		for i := range route.Hops {
+			if at := route.Hops[i].At; at == m.id(s.QMgr) || ahead != nil {
+				ahead = append(ahead, at)
+				r.add(ahead[max(len(ahead)-2, 0):]...)
+			}
+		}
+	}
 }
 
 func (m *Material) id(name defs.Name) topologies.ID {

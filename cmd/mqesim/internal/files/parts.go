@@ -21,9 +21,14 @@ import (
 // Part is the file that a shard writes.
 type Part struct {
 	shard.Label
-	Study *study.Part `json:"study,omitempty"`
-	Hunt  *hunt.Part  `json:"hunt,omitempty"`
+	// Checksum keeps damage to the rest from turning a failure into a pass.
+	Checksum shard.Identity `json:"checksum"`
+	Study    *study.Part    `json:"study,omitempty"`
+	Hunt     *hunt.Part     `json:"hunt,omitempty"`
 }
+
+// Sum is what the part's Checksum must be.
+func (p *Part) Sum() shard.Identity { return shard.Identify(p.Label, p.Study, p.Hunt) }
 
 // Merged is the parts of a study, or else of a hunt, together.
 type Merged struct {
@@ -43,6 +48,8 @@ func (in *Inputs) Merge(paths []string, keepSamples bool) (whole Merged, err err
 		}
 		switch {
 		case err != nil:
+		case part.Checksum != part.Sum():
+			err = errors.New("has been changed since its shard wrote it")
 		case part.PartOf == shard.Study && part.Study != nil:
 			err = merger.Add(part.Study)
 		case part.PartOf != shard.Hunt || part.Hunt == nil || part.Hunt.Result.Found != (part.Hunt.Result.Finding != nil):
