@@ -31,6 +31,9 @@ func (s *Scenario) applications() (all []application) {
 
 // readVictims reads which applications a fault strikes: all with those names, or those on the machines in qmgr.
 func (r *reader) readVictims(t *tomlfile.Table, f *faults.Fault) {
+	if t.Skip("application"); !t.Has("application") {
+		return // An index of the applications for each fault would take the square of a large file's time.
+	}
 	all, machines := r.applications(), f.QMgrs
 	names := r.match.NewNames("[[flow]] or [[consumer]]", r.flowsInDoubt, len(all), func(i int) string { return all[i].name })
 	tomlfile.Read(t, "application", &f.Applications, tomlfile.Then(names.Places, func(places []int) (victims []string, err error) {
