@@ -35,7 +35,7 @@ func (h Hunt) writeFinding(page *Page) {
 	page.Line(Plain("  It takes %s and %s; the trial that found it had %s and %s.",
 		units.Counted(int64(f.Faults), "fault"), units.Counted(f.Messages, "message"), units.Counted(int64(f.First.Faults), "fault"), units.Counted(f.First.Messages, "message")))
 	page.Line()
-	writeFailures(page, h.Replay.Failures, h.Replay.Flows, Running(h.Replay.File, h.Replay.Seed, nil))
+	writeFailures(page, h.Replay.Failures, h.Replay.Flows, replays(h.Replay.File, []result.Run{*h.Replay}, nil)...)
 }
 
 func (h Hunt) writeTried(page *Page) {

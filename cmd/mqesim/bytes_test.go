@@ -15,7 +15,13 @@ import (
 // resultOf runs scenarios that use every adapter, impairment and kind of fault. They need not pass.
 func resultOf(program, jobs string) string {
 	GinkgoHelper()
-	command := exec.Command(program, "run", "testdata/stormy.toml", "../../scenarios/examples", "--seeds", "2", "--jobs", jobs, "--json", "-")
+	return jsonOf(program, "run", "testdata/stormy.toml", "../../scenarios/examples", "--seeds", "2", "--jobs", jobs) +
+		jsonOf(program, "study", "testdata/stormy.toml", "--vary", "flow.down.expiry=40s,10m", "--seeds", "4", "--jobs", jobs)
+}
+
+func jsonOf(program string, arguments ...string) string {
+	GinkgoHelper()
+	command := exec.Command(program, append(arguments, "--json", "-")...)
 	command.Stderr = GinkgoWriter
 	out, err := command.Output()
 	Expect(command.ProcessState.ExitCode()).To(BeElementOf(0, 1), "%v", err)
