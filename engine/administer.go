@@ -152,12 +152,29 @@ func (a *administrator) decide(command *admin.Command, who defs.Name) (admin.Eff
 		return admin.Effect{}, errors.New("the queue manager's rule does not allow it")
 	}
 	effect, err := a.state.Apply(command)
-	if err == nil && removes(command) && !command.Purge {
-		if depth := q.depthOf(effect.Queue); depth > 0 {
-			err = fmt.Errorf("%s holds %s, which only purge = true removes", effect.Queue.Name, units.Counted(depth, "message"))
-		}
+	if err == nil && removes(command) {
+		err = q.queues.Get(route.KeyOf(effect.Queue)).objection(command)
 	}
 	return effect, err
+}
+
+// objection says why a queue, which may be nil, must not be deleted or cleared now. A local one is
+// needed for as long as an application may still confirm or undo one of its messages.
+func (queue *queue) objection(command *admin.Command) error {
+	switch {
+	case queue == nil:
+	case !command.Purge && queue.depth > 0:
+		return fmt.Errorf("%s holds %s, which only purge = true removes", queue.def.Name, units.Counted(queue.depth, "message"))
+	case command.Action == admin.Delete && queue.def.Type == defs.Local:
+		claimed := queue.depth + queue.reserved
+		for range queue.ready.all() {
+			claimed--
+		}
+		if claimed > 0 {
+			return fmt.Errorf("%s is in use, with %s locked or unconfirmed", queue.def.Name, units.Counted(claimed, "message"))
+		}
+	}
+	return nil
 }
 
 func removes(c *admin.Command) bool {

@@ -250,7 +250,7 @@ func (l *lane) lost(reason defs.Reason, ownChannel bool) {
 		l.giveUp(reason)
 	}
 	switch next := l.next(); {
-	case next == nil:
+	case next == nil || !l.hasWork(): // its gate kicks it when what is held back may go
 		l.backoff = 0
 	case ownChannel && l.outlet != nil:
 		l.heldUp(next, reason)

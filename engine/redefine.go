@@ -3,7 +3,6 @@ package engine
 import (
 	"iter"
 	"reflect"
-	"slices"
 
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/route"
@@ -24,7 +23,7 @@ func (q *QueueManager) redefine(table *route.Table) {
 	}
 	q.redefineOutlets()
 	q.endUnlistened()
-	q.cutSessions(!routesAlike(old.Defs, table.Defs))
+	q.cutSessions(!table.RoutesAs(old))
 	failovers := q.dismissFailovers()
 	for l := range q.lanes.Values() {
 		l.place.setStorage(q)
@@ -60,16 +59,6 @@ func (q *QueueManager) redefineOutlets() {
 func dialsAlike(a, b defs.Connection) bool {
 	a.Aliases, a.At = b.Aliases, b.At
 	return reflect.DeepEqual(a, b)
-}
-
-// routesAlike reports whether two versions differ in nothing but their local queues.
-func routesAlike(a, b *defs.QMgr) bool {
-	routing := func(qmgr defs.QMgr) defs.QMgr {
-		qmgr.Queues = slices.DeleteFunc(slices.Clone(qmgr.Queues), func(queue defs.Queue) bool { return queue.Type == defs.Local })
-		qmgr.Queues, qmgr.Connections = append([]defs.Queue{}, qmgr.Queues...), append([]defs.Connection{}, qmgr.Connections...)
-		return qmgr
-	}
-	return reflect.DeepEqual(routing(*a), routing(*b))
 }
 
 // cutSessions has those who send here ask anew, if they might now get another answer.

@@ -80,6 +80,13 @@ var _ = DescribeTable("an admin message fails, changes nothing, and fails the ru
 	Entry("clears one", "only purge", on("B", "4.5s", "clear", `queue = "Q"`)),
 	Entry("deletes a built-in queue", "built in", on("B", "5s", "delete", `queue = "AdminQ"`)),
 	Entry("deletes a queue that is not as described", "forward_to is not as given", on("A", "20s", "delete", `queue = { name = "Out", forward_to = "C" }`)),
+	Entry("deletes a listener that is not as described", "max_channels is not as given", on("B", "5s", "delete", `listener = { max_channels = 5 }`)),
+	Entry("deletes another queue's alias", "queue is not as given", on("B", "5s", "delete", `alias = { name = "Old", queue = "R" }`), set("qmgr.B.queue.Q", `aliases=["Old"]`)),
+	Entry("deletes a queue with a locked message, even with purge", "Q is in use, with 1 message locked", on("B", "4.5s", "delete", `queue = "Q", purge = true`),
+		`consumer = [{ queue = "Q@B", service_time = "1m" }]`),
+	Entry("triggers a local queue", "neither pulls", on("B", "5s", "trigger", `queue = "Q"`)),
+	Entry("clears a queue that stores nothing", "stores nothing", on("B", "5s", "clear", `queue = "S"`),
+		set("qmgr.B", `queues=[{ name = "Q" }, { name = "S", type = "remote", qmgr = "A", mode = "sync" }]`)),
 	Entry("changes a queue's storage", "cannot be changed", on("B", "5s", "update", `queue = { name = "Q", storage = "memory" }`)),
 	Entry("wants a disk where there is none", "keeps nothing on a disk", on("B", "5s", "create", `queue = { name = "S", storage = "disk" }`), set("qmgr.B", "storage=memory")),
 	Entry("gives a client a listener", "a client cannot be called", on("A", "5s", "create", `listener = {}`), set("qmgr.A", "role=client")),
@@ -109,12 +116,14 @@ var _ = Describe("an admin message", func() {
 		Entry("if it is never pulled", "the message is on Out@A, for not_pulled", pulled, set("qmgr.B.queue.Out", "poll=0"), admins(create)),
 		Entry("if it succeeds where a failure was expected", `was done, but "failed" was expected`, pushed, wayBack, admins(create+`, expect = "failed"`)),
 		Entry("if its answer is not as expected", "answered with depth 10, but < 5 was expected", pushed, admins(on("B", "20s", "inquire", `queue = "Q", answer = { depth = "< 5" }`))),
-		Entry("if its answer lacks a key", "answered with dpeth unset", pushed, admins(on("B", "20s", "inquire", `queue = "Q", answer = { dpeth = 0 }`))),
+		Entry("if its answer lacks a key", "answered with max_depth unset", pushed, admins(on("B", "20s", "inquire", `queue = "Q", answer = { max_depth = "< 5" }`))),
+		Entry("if a name in its answer is in another case", "answered with name Q", pushed, admins(on("B", "20s", "inquire", `queue = "Q", answer = { name = "q" }`))),
 	)
 
 	It("inquires about each kind of object", func() {
 		passes(pulled, ten, set("qmgr.B.queue.Q", `aliases=["Old", "Older"]`, "max_message_size=4KiB"), admins(
 			on("B", "1m", "inquire", `queue = "Q", answer = { type = "local", depth = 10, max_message_size = 4096, aliases = ["Old", "Older"] }`),
+			on("B", "1m", "inquire", `queue = "R", answer = { type = "Local", priority = 4, put_disabled = false, aliases = [] }`),
 			on("B", "1m", "inquire", `queue = { name = "Out", qmgr = "A" }, answer = { poll = "10s" }`),
 			on("B", "1m", "inquire", `connection = "A", answer = { adapter = "tcp", idle_close = "300s", stopped = false }`),
 			on("B", "1m", "inquire", `alias = "Old", answer = { queue = "Q" }`),
@@ -138,6 +147,12 @@ var _ = Describe("an admin message", func() {
 
 	It("does not have a message delivered to a queue that is gone", func() {
 		passes(pushed, ten, admins(on("B", "4.5s", "delete", `queue = "Q", purge = true`)), expecting(`lost = 5, stuck = 5, reason = "unknown_queue"`))
+	})
+
+	It("has a message rightly delivered by an alias that lasted only among other changes", func() {
+		passes(pushed, ten, set("flow.f", "to=Old@B"), expecting(`delivered_to = "Q@B"`), admins(
+			on("B", "0s", "create", `queue = { name = "S" }`), on("B", "0s", "create", `alias = { name = "Old", queue = "Q" }`),
+			on("B", "0s", "create", `queue = { name = "T" }`), on("B", "1m", "delete", `alias = "Old"`)))
 	})
 
 	It("gives a consumer the queue that it was waiting for", func() {

@@ -1,7 +1,10 @@
 package scenarios_test
 
 import (
+	"time"
+
 	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
 )
 
 func schedule(terms string) string { return set("qmgr.A.queue.Out", "schedule="+terms) }
@@ -35,3 +38,15 @@ var _ = DescribeTable("a home-server queue with no poll", passes,
 		`flow = [{ name = "f", from = "A", to = "Q@B", start = "1s", count = 10 }, { from = "B", to = "SYSTEM.DEFAULT.LOCAL.QUEUE@A", start = "2m", count = 1 }]`,
 		expecting(`flow = "f", latency_max = "119s..120s"`)),
 )
+
+var _ = Describe("messages that a schedule holds back", func() {
+	It("are not called unreachable when their channel closes for being idle", func() {
+		r := pass(pushed, schedule(`{ hours = ["00:00..00:01", "05:00..06:00"] }`), `flow = [{ from = "A", to = "Q@B", count = 2, every = "2m" }]`)
+		Expect(slowest(r)).To(BeNumerically(">", 4*time.Hour))
+		Expect(r.Flows[0].Reasons).To(BeEmpty())
+	})
+
+	It("are explained if they are left at the end", func() {
+		Expect(run(pushed, ten, schedule("trigger")).Failures[0].Notes).To(ContainElement(ContainSubstring("schedule or rule holds them back")))
+	})
+})

@@ -131,12 +131,25 @@ func (r commandReader) readQueue(t *tomlfile.Table) {
 	before := defs.Queue{Storage: r.owner().Storage}
 	if r.Action != admin.Create {
 		t.Waive("qmgr", "mode", "destinations")
-		before = *cmp.Or(r.findQueue(t), &defs.Queue{Name: "unknown"})
+		found := r.findQueue(t)
+		if before = *cmp.Or(found, &defs.Queue{Name: "unknown"}); found == nil && !t.Has("type") && slices.ContainsFunc(wayKeys, t.Has) {
+			t.Reject("type", r.errUntyped())
+		}
 	}
 	after := readQueue(t, r.owner(), before)
 	if r.Keys = given(t, before, after); r.Action == admin.Create || r.Action == admin.Update {
 		r.foresee(after)
 	}
+}
+
+// wayKeys are those that no local queue has.
+var wayKeys = []string{"qmgr", "mode", "destinations", "forward_to", "poll", "poll_on_send", "schedule"}
+
+func (r commandReader) errUntyped() error {
+	if len(r.models) == 0 {
+		return tomlfile.ErrReported
+	}
+	return errors.New("is none that the topology or an earlier [[admin]] table defines; correct its name and qmgr, or give its type")
 }
 
 // findQueue finds the first of the targets' queues that a table may mean, among those foreseen too.

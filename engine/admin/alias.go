@@ -25,6 +25,8 @@ func (s *State) applyToAlias(c *Command) (effect Effect, err error) {
 		return effect, errExists("name or alias", plain(given.Name))
 	case c.Action != Create && !found:
 		return effect, errMissing(Alias, plain(given.Name))
+	case c.Action != Create && c.Action != Update && given != AliasOf{Name: given.Name} && given != old:
+		return effect, fit(old, KeysOf(given))
 	case c.Action == Inquire:
 		return Effect{Facts: Facts{}.add(old)}, nil
 	}

@@ -85,17 +85,19 @@ func (s *State) changeOwn(own Own) (*Change, error) {
 	return change, s.checkOwn(&own)
 }
 
+// summary is what an inquiry tells of a queue manager, besides its Own.
+type summary struct {
+	Role                defs.Role
+	Storage             defs.Storage
+	Queues, Connections []string
+}
+
 func (s *State) applyToProperties(c *Command) (Effect, error) {
 	switch c.Action {
 	case Trigger:
 		return Effect{}, nil
 	case Inquire:
-		var all struct {
-			Role                defs.Role
-			Storage             defs.Storage
-			Queues, Connections []string
-		}
-		all.Role, all.Storage = s.Defs.Role, s.Defs.Storage
+		all := summary{Role: s.Defs.Role, Storage: s.Defs.Storage}
 		for _, queue := range s.Defs.Queues {
 			all.Queues = append(all.Queues, defs.Address{Queue: queue.Name, QMgr: queue.QMgr}.String())
 		}
@@ -136,6 +138,8 @@ func (s *State) applyToListener(c *Command) (Effect, error) {
 		}
 	case first < 0:
 		return Effect{}, errMissing(Listener, given)
+	case c.Action != Update && fit(own.Listeners[first], c.Keys) != nil:
+		return Effect{}, fit(own.Listeners[first], c.Keys)
 	case c.Action == Inquire:
 		return Effect{Facts: Facts{}.add(own.Listeners[first], "Adapter", "Channel")}, nil
 	case c.Action == Delete:

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/route"
@@ -59,6 +60,13 @@ func (s *State) applyToQueue(c *Command) (Effect, error) {
 		if effect.Facts = (Facts{}).add(*old, "Type", "Storage"); old.Type == defs.Remote {
 			effect.Facts["mode"] = old.Mode.String()
 		}
+		if old.Type != defs.HomeServer && old.IBM == nil {
+			effect.Facts["priority"] = strconv.Itoa(old.Priority.Level())
+		}
+	case Clear:
+		err = demand(old.Stores(), "the queue stores nothing")
+	case Trigger:
+		err = demand(old.Type == defs.HomeServer || old.Type != defs.Local && old.Stores(), "the queue neither pulls, nor stores messages to send them on")
 	case Delete:
 		if effect.Changes = []*Change{s.change(queueObject(old))}; s.isBuiltIn(route.KeyOf(old)) {
 			err = fmt.Errorf("%s is built in", old.Name)

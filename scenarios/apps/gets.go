@@ -38,7 +38,7 @@ type input struct {
 
 func (p *process) open(queue string) input {
 	address, qm := defs.ParseAddress(queue), p.node.Engine()
-	if address.QMgr == "" || address.QMgr == p.node.Name {
+	if address.QMgr == "" || qm.Table().Answers(p.node.Name, address.QMgr) {
 		def := qm.Table().Local(address.Queue)
 		if def == nil {
 			p.abort("opened %.80q, which is not the name of a local queue there", queue)

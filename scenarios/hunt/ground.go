@@ -13,6 +13,7 @@ import (
 	"github.com/mqesim/mqesim/scenarios/result"
 	"github.com/mqesim/mqesim/scenarios/spec"
 	"github.com/mqesim/mqesim/topologies"
+	"github.com/mqesim/mqesim/topologies/analysis"
 )
 
 // ground is what all of a hunt's trials are drawn from.
@@ -218,15 +219,14 @@ func (p *plan) targetQueues() (queues []spec.QueueRef) {
 	return queues
 }
 
-// bounded reports whether a queue, or its disk, would fill without a consumer.
+// bounded reports whether a queue, or its disk, would fill without a consumer, in any version of the topology.
 func (g *ground) bounded(queue spec.QueueRef) bool {
-	owner := g.base.Topology.QMgrs[queue.Owner]
-	def := owner.Table().Local(queue.Name)
-	if len(g.admins) > 0 {
-		return true // an admin message may give it a limit
+	limited := func(version *analysis.Walker) bool {
+		def := version.Topology.QMgrs[queue.Owner].Table().Local(queue.Name)
+		// Every IBM MQ queue has a limit, which is seldom within a trial's reach.
+		return def != nil && def.MaxDepth > 0 && (def.IBM == nil || def.MaxDepth < mostFlows*mostMessages)
 	}
-	// Every IBM MQ queue has a limit, which is seldom within a trial's reach.
-	return def.MaxDepth > 0 && (def.IBM == nil || def.MaxDepth < mostFlows*mostMessages) || owner.Disk.Size > 0
+	return g.base.Topology.QMgrs[queue.Owner].Disk.Size > 0 || limited(g.atlas.walker) || slices.ContainsFunc(g.atlas.later, limited)
 }
 
 // consumerOf is a plain consumer of a queue, and whether every trial must have one.

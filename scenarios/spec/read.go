@@ -79,7 +79,10 @@ func (r *reader) read(match *topologies.Matcher) *Scenario {
 }
 
 // DefaultSettle is the settle time of a scenario that gives none.
-func (s *Scenario) DefaultSettle() time.Duration { return max(time.Hour, 3*s.longestWait()) }
+func (s *Scenario) DefaultSettle() time.Duration { return SettleFor(s.longestWait()) }
+
+// SettleFor is a settle time that outlasts a wait.
+func SettleFor(wait time.Duration) time.Duration { return max(time.Hour, 3*wait) }
 
 // longestWait is the longest that anything sleeps before it tries again.
 func (s *Scenario) longestWait() (longest time.Duration) {

@@ -79,22 +79,34 @@ func (r *reader) readAdmin(t *tomlfile.Table) Admin {
 	if tomlfile.Read(t, "expect", &outcome, tomlfile.Word[uint8](result.OutcomeWords)) {
 		a.Expect = result.Outcome(result.OutcomeWords[outcome])
 	}
-	t.When("action", a.Command.Action == admin.Inquire, `action = "inquire"`, func() { a.Answer = readAnswer(t.Table("answer", "the answer")) })
+	t.When("action", a.Command.Action == admin.Inquire, `action = "inquire"`, func() {
+		t.When("expect", a.Expect == result.Done, "an inquiry that is expected to be done", func() {
+			a.Answer = readAnswer(t.Table("answer", "the answer"), a.Command.Kind)
+		})
+	})
 	t.Close()
 	a.Object = tomlfile.AppendKeys(nil, []*tomlfile.Table{t}, "name", "description", "at", "qmgr", "from", "expect", "answer")
 	return a
 }
 
-func readAnswer(t *tomlfile.Table) admin.Facts {
+func readAnswer(t *tomlfile.Table, kind admin.Kind) admin.Facts {
 	if t == nil {
 		return nil
 	}
+	defer t.Close()
 	facts := admin.Facts{}
-	for key, value := range t.Leaves() {
-		words, _ := tomlfile.Some(tomlfile.Argument)(value) // any value is an argument
-		facts[key] = admin.List(words)
+	for _, key := range admin.FactKeys(kind) {
+		var fact string
+		if tomlfile.Read(t, key, &fact, parseFact) {
+			facts[key] = fact
+		}
 	}
 	return facts
+}
+
+func parseFact(v *tomlfile.Value) (string, error) {
+	words, _ := tomlfile.Some(tomlfile.Argument)(v) // an empty list is a fact that is not set
+	return admin.List(words), nil
 }
 
 // ReadAdmin reads the keys of an admin message, to be sent in a run that is under way.

@@ -37,7 +37,8 @@ type Situation struct {
 // ReadRuleTargets reads either of the keys queue and qmgr.
 func (s *Scenario) ReadRuleTargets(text []byte, at source.Position) (targets []QueueRef, err error) {
 	err = s.readLater(text, at, func(r *reader, t *tomlfile.Table) {
-		key, parse := "queue", r.queues(topologies.AnyByName)
+		someStore := func(all []QueueRef) bool { return slices.ContainsFunc(all, s.stores) }
+		key, parse := "queue", tomlfile.Demand(r.queues(topologies.AnyByName), someStore, "matches no queue that stores, so its rule would never be asked")
 		if !t.Has(key) {
 			key, parse = "qmgr", tomlfile.Then(r.match.IDs, func(ids []topologies.ID) (owners []QueueRef, _ error) {
 				for _, id := range ids {
@@ -50,4 +51,17 @@ func (s *Scenario) ReadRuleTargets(text []byte, at source.Position) (targets []Q
 		tomlfile.Read(t, key, &targets, tomlfile.Demand(parse, func(all []QueueRef) bool { return !slices.ContainsFunc(all, isIBM) }, "matches IBM MQ, which has no rules"))
 	})
 	return targets, err
+}
+
+// stores reports whether any queue of a name does, as all do that need no definition.
+func (s *Scenario) stores(ref QueueRef) bool {
+	defined := false
+	for _, queue := range s.Topology.QMgrs[ref.Owner].Defs.Queues {
+		if queue.Name == ref.Name {
+			if defined = true; queue.Stores() {
+				return true
+			}
+		}
+	}
+	return !defined
 }

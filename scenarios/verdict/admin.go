@@ -51,7 +51,7 @@ func complaint(def *spec.Admin, d *result.Deed) string {
 		return words
 	}
 	for _, key := range slices.Sorted(maps.Keys(def.Answer)) {
-		if got := d.Answer[key]; !admin.Agrees(got, def.Answer[key]) {
+		if got := d.Answer[key]; !admin.Facts(d.Answer).Agree(key, def.Answer[key]) {
 			return fmt.Sprintf("was answered with %s %s, but %s was expected", key, cmp.Or(got, "unset"), cmp.Or(def.Answer[key], "none"))
 		}
 	}
@@ -63,6 +63,7 @@ func adminNotes(def *spec.Admin, d *result.Deed) []string {
 	switch {
 	case d.Outcome == def.Expect:
 		return append(notes, "The whole answer was: "+admin.Facts(d.Answer).String()+".")
+	case d.From == d.QMgr && d.Outcome != result.Failed: // it needs no route
 	case d.Outcome == result.Unanswered && d.Taken != nil:
 		return append(notes, fmt.Sprintf("%s took it at %s, so it is the way back to %s that is missing.", d.QMgr, units.FormatDuration(time.Duration(*d.Taken)), d.From))
 	case d.Outcome == result.Unanswered || d.Outcome == result.NotSent:

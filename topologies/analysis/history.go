@@ -23,7 +23,11 @@ func (w *Walker) Remember(at topologies.ID, table *route.Table) {
 	if h.tables == nil {
 		h.tables, h.byAlias = map[topologies.ID][]*route.Table{}, map[defs.Name][]topologies.ID{}
 	}
-	h.tables[at] = append(h.tables[at], table)
+	versions := h.tables[at]
+	if last := len(versions) - 1; last >= 0 && table.Covers(versions[last]) {
+		versions = versions[:last] // or a run of changes would keep a copy of all the definitions for each
+	}
+	h.tables[at] = append(versions, table)
 	for _, alias := range table.Defs.Aliases {
 		if known := h.byAlias[alias]; len(known) == 0 || known[len(known)-1] != at {
 			h.byAlias[alias] = append(known, at)
