@@ -243,6 +243,9 @@ func (a *attachment) commit(number int64) refusal {
 		// It goes first, so that whatever makes the unit safe makes it safe too.
 		var value [10]byte
 		q.setNote(a.lastCommit, codec.AppendNumber(value[:0], number))
+		if len(a.unit.puts) == 0 && a.unit.gets.first == nil { // so no queue's storage has a say
+			q.dependOnNotes()
+		}
 	}
 	q.commit(&a.unit)
 	return refusal{}

@@ -93,14 +93,15 @@ func (b *broker) spread(u *unit, e *entry) refusal {
 
 func (b *broker) serve(u *unit, in *interest, m *message.Message) refusal {
 	for s := range in.selecting(m.Fields) {
-		if why := b.copyTo(u, s.to, s.copyOf(m)); why.reason != defs.OK && in.durable && !b.setAside(u, s, m, why) {
+		own := s.copyOf(m)
+		if why := b.copyTo(u, s.to, own); why.reason != defs.OK && !b.setAside(u, s, &own, why.reason) {
 			return why
 		}
 	}
 	for _, n := range in.wanting {
 		if n.turn != b.turn && !m.Passed(n.name) {
 			n.turn = b.turn
-			if why := b.copyTo(u, n.address(), b.onward(m)); why.reason != defs.OK && in.durable {
+			if why := b.copyTo(u, n.address(), b.onward(m)); why.reason != defs.OK && (in.durable || why.reason == defs.DiskFull) {
 				return why
 			}
 		}
@@ -116,16 +117,24 @@ func (b *broker) copyTo(u *unit, address defs.Address, m message.Message) refusa
 	return why
 }
 
-// setAside deals with a copy that a durable subscription cannot take, if the queue manager has a way to.
-func (b *broker) setAside(u *unit, s *subscription, m *message.Message, why refusal) bool {
-	q, own := b.q, s.copyOf(m)
-	if q.table.DeadLetters(why.reason) || q.ibm != nil && route.Undeliverable(why.reason) && q.table.DeadLetterQueue() != nil {
-		if letters := q.deadLetters(s.to, why.reason); letters.refusal(own.Size()) == defs.OK {
-			q.stage(u, letters, &own)
+// setAside deals with a copy that a subscription cannot take, unless the publication must wait for it.
+func (b *broker) setAside(u *unit, s *subscription, own *message.Message, reason defs.Reason) bool {
+	q := b.q
+	if !route.Undeliverable(reason) {
+		return false
+	}
+	if q.table.DeadLetters(reason) || q.ibm != nil && q.table.DeadLetterQueue() != nil {
+		if letters := q.deadLetters(s.to, reason); letters.refusal(own.Size()) == defs.OK {
+			q.stage(u, letters, own)
 			return true
 		}
 	}
-	return q.ibm != nil && m.NonPersistent // as under NPMSGDLV(ALLAVAIL)
+	// As under IBM MQ's PMSGDLV(ALLDUR) and NPMSGDLV(ALLAVAIL).
+	dropped := !s.interest.durable || q.ibm != nil && own.NonPersistent
+	if dropped {
+		q.observer.Discarded(new(*own), reason)
+	}
+	return dropped
 }
 
 func (s *subscription) copyOf(m *message.Message) message.Message {

@@ -129,8 +129,8 @@ func BenchmarkGetByID(b *testing.B) {
 		for _, id := range simtest.Numbered("id", depth) {
 			last = a.Send("Q", message.Message{MessageID: []byte(id), CorrelationID: []byte(id)}, 0).Message
 		}
-		a.Browse("Q", &message.Filter{ID: last.ID}) // which builds the index
 		for i, filter := range []*message.Filter{{ID: last.ID}, {MessageID: last.MessageID}, {CorrelationID: last.CorrelationID}} {
+			a.Browse("Q", filter) // which builds the index
 			b.Run(fmt.Sprintf("%s/%d", []string{"unique", "message", "correlation"}[i], depth), func(b *testing.B) {
 				for b.Loop() {
 					a.Get("Q", engine.Selection{Filter: filter, Confirm: mine}).Done()

@@ -7,6 +7,7 @@ import (
 	"github.com/mqesim/mqesim/engine/codec"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/message"
+	"github.com/mqesim/mqesim/engine/route"
 	"github.com/mqesim/mqesim/engine/wire"
 	"github.com/mqesim/mqesim/internal/topic"
 )
@@ -200,6 +201,9 @@ func (q *QueueManager) beginBroker() {
 			q.broker.advertise(in)
 			q.boundary()
 		}
+	}
+	if stream := q.queues.Get(route.QueueKey{Name: defs.StreamQ}); stream != nil {
+		stream.stir()
 	}
 }
 

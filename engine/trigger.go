@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"time"
+
+	"github.com/mqesim/mqesim/engine/channel"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/message"
 )
@@ -14,6 +17,7 @@ type trigger struct {
 	monitors int
 	// fired says that a consumer has been asked for, and has yet to open the queue.
 	fired bool
+	retry channel.Timer
 }
 
 // count notes that a ready entry has come or gone.
@@ -56,17 +60,32 @@ func (queue *queue) serveTrigger() {
 	}
 	for ; due > 0 && def.On && t.monitors > 0 && q.phase == running; due-- {
 		m := message.Message{Kind: message.Trigger, NonPersistent: true, CorrelationID: []byte(queue.def.Name)}
-		t.fired = q.tell(def.InitQ, &m) || t.fired
+		if q.tell(def.InitQ, &m) {
+			t.fired = true
+			continue
+		}
+		if t.retry == nil {
+			t.retry = q.newTimer(queue.stir)
+		}
+		t.retry.Set(q.host.Now() + triggerRetry)
 	}
 }
 
+// triggerRetry is how soon a trigger is raised again that its initiation queue could not take.
+const triggerRetry = 10 * time.Second
+
 // tell puts a message of the queue manager's own on a local queue, if there is one and it has room.
+// On a full disk it is kept in memory.
 func (q *QueueManager) tell(name defs.Name, m *message.Message) (told bool) {
 	to := (*queue)(q.Open(name))
-	if to == nil || to.full() || to.place.refusal(m.Size()) != defs.OK {
+	if to == nil || to.full() {
 		return false
 	}
-	m.NonPersistent = m.NonPersistent || to.def.IBM != nil && !to.def.IBM.Persistent
+	reason := to.place.refusal(m.Size())
+	if reason != defs.OK && reason != defs.DiskFull {
+		return false
+	}
+	m.NonPersistent = m.NonPersistent || reason == defs.DiskFull || to.def.IBM != nil && !to.def.IBM.Persistent
 	q.originate(&to.place, m)
 	return true
 }

@@ -50,6 +50,9 @@ func (h *handler) step() {
 	case h.task == toOpen:
 		h.line.ask(engine.Call{Verb: engine.Open, Address: defs.Address{Queue: h.queue}})
 	case h.task == toSubscribe:
+		if !def.Durable {
+			h.subscriber.Lives++ // even if it never hears the answer
+		}
 		h.line.ask(engine.Call{Verb: engine.Subscribe, Name: h.subscriber.name, Topic: def.Topic, Durable: def.Durable, Filter: &message.Filter{Fields: def.Filter}})
 	case h.task == toGet:
 		h.line.ask(engine.Call{Verb: engine.Get, Filter: h.filter, Wait: len(h.taken) == 0 && !def.Triggered, Outside: !def.Confirm})

@@ -74,7 +74,6 @@ func (c *crew) subscribe() {
 func (s *subscriber) began(now time.Duration) {
 	if !s.alive {
 		s.alive, s.since = true, now
-		s.Lives++
 	}
 }
 

@@ -104,6 +104,10 @@ var _ = Describe("A built-in example", func() {
 		Entry("failover with no fallback", "failover", result.LatencyMax, "qmgr.Branch.connection.Bank.via=North"),
 		Entry("off-peak with a busy log", "off-peak", result.LatencyMax, "flow.log.every=30s"),
 		Entry("work-pool with no confirm", "work-pool", result.Lost, "consumer.workers.confirm=false"),
+		Entry("transfers outside a unit of work", "transfers", result.Duplicated, "consumer.posting.unit_of_work=false"),
+		Entry("quotes to temporary queues", "quotes", result.Unreplied, "qmgr.Agent.queue.Replies.dynamic=temporary"),
+		Entry("clients that do not confirm", "clients", result.Delivered, "flow.claims.confirm=false"),
+		Entry("triggers by depth", "triggers", result.Stuck, "qmgr.Printer.queue.Jobs.trigger=depth", "qmgr.Printer.queue.Jobs.trigger_depth=10"),
 		Entry("vans with a larger fleet", "vans", result.PeakDepth, "qmgr.Van.count=100"),
 	)
 })

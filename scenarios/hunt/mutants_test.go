@@ -91,9 +91,11 @@ func exitOf(command string, arguments ...string) (status int, output []byte) {
 }
 
 var _ = Describe("a hunt catches an engine that", func() {
-	for place, m := range slices.Concat(mutants, detourMutants) {
+	for place, m := range slices.Concat(mutants, detourMutants, patternMutants) {
 		ground := "testdata/proving-ground.toml"
-		if place >= len(mutants) {
+		if place >= len(mutants)+len(detourMutants) {
+			ground = "testdata/patterns.toml"
+		} else if place >= len(mutants) {
 			ground = "testdata/detours.toml"
 		}
 		It(m.name, func() {

@@ -57,7 +57,6 @@ func (g *ground) takePatterns() {
 				f.route.merge(g.sideRoute(source, address))
 			}
 		}
-		f.Persistent = true // as the message that it got was, which its own flow allows for
 		p.outputs, p.paths = append(p.outputs, f), append(p.paths, f.route.paths...)
 	}
 	if g.patterns = p; p.backsOut {

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/mqesim/mqesim/scenarios/result"
@@ -13,7 +14,7 @@ import (
 type Subscription struct {
 	// Since says after when a source's publications are owed to it, if they ever are.
 	Since func(*Source) (since time.Duration, ever bool)
-	// Lives is how often it was made. Each life may be sent a retained publication.
+	// Lives is how often one that is not durable was asked for. Each life may be sent a retained publication.
 	Lives int64
 }
 
@@ -146,7 +147,7 @@ func (l *Ledger) enterPublication(a *Account, serial Serial, lastRetained map[st
 		}
 		if heard = heard || c.answer == Accepted || c.seen != 0; c.answer == Accepted && at.parent == nil {
 			// The copy was never made, so it shares the fate of the publication on its way there.
-			c.seen, c.reason, c.stored, at = c.seen|r.seen&(deadLettered|stuck|expired), r.reason, r.stored, end
+			c.seen, c.reason, c.stored, at = c.seen|r.seen&(deadLettered|stuck|expired), cmp.Or(c.reason, r.reason), r.stored, end
 		}
 		a.enterOutcome(c, at, copies)
 	}

@@ -103,7 +103,8 @@ func (r *reader) checkHandling(t *tomlfile.Table, c *Consumer) {
 
 // outputsOf is the flow as which a consumer's puts are judged.
 func outputsOf(c *Consumer, place int) Flow {
-	f := Flow{Name: c.Title, Retry: c.Retry, Consumer: place + 1, Targets: c.Addresses(), At: c.At}
+	// Each is as persistent as the message that it was put for, so no queue has a say.
+	f := Flow{Name: c.Title, Persistent: true, Retry: c.Retry, Consumer: place + 1, Targets: c.Addresses(), At: c.At}
 	for _, queue := range c.Queues {
 		f.Sources = append(f.Sources, queue.Owner)
 	}

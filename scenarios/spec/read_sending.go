@@ -48,13 +48,17 @@ func (r *reader) readSending(t *tomlfile.Table, f *Flow) {
 
 // followTopicAlias makes a flow to one of IBM MQ's aliases of a topic a publisher on that topic.
 func (r *reader) followTopicAlias(f *Flow) {
-	if len(f.Targets) != 1 || len(f.Sources) == 0 {
+	if len(f.Targets) != 1 || len(f.Sources) == 0 || !r.match.Sound() {
 		return
 	}
 	topicAt := func(id topologies.ID) topic.Topic { return r.Topology.QMgrs[id].TopicOf(f.Targets[0]) }
 	name := topicAt(f.Sources[0])
 	if name != "" && !slices.ContainsFunc(f.Sources, func(id topologies.ID) bool { return topicAt(id) != name }) {
 		f.Topics = []topic.Topic{name}
+		if !f.Persistent && !f.NonPersistent { // the alias is what is opened, so its DEFPSIST applies
+			f.Persistent = r.Topology.QMgrs[f.Sources[0]].Table().Object(f.Targets[0].Queue).Persistent
+			f.NonPersistent = !f.Persistent
+		}
 	}
 }
 

@@ -70,6 +70,11 @@ func (f flowCase) fleetingNote(t *ledger.Trouble) string {
 	if f.def.NonPersistent {
 		return fmt.Sprintf("The flow's messages are not persistent (%s).", f.def.At)
 	}
+	if id, _ := f.Scenario.Topology.Find(defs.Name(t.Source)); len(f.def.Topics) > 0 && !f.def.Persistent {
+		if persistent, _ := f.Scenario.Topology.QMgrs[id].Table().TopicSettings(f.def.Topics[0]); !persistent {
+			return "They are not persistent: the flow does not say, and no TOPIC at or above theirs has DEFPSIST(YES)."
+		}
+	}
 	if _, r := f.routeOf(t, (*analysis.Route).Fleeting); r != nil && !f.def.Persistent {
 		opened := r.Hops[0].Opened()
 		return fmt.Sprintf("They are not persistent: the flow does not say, and %s has DEFPSIST(NO), the default (%s).", opened.Name, opened.At)

@@ -1,0 +1,117 @@
+package engine_test
+
+import (
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/mqesim/mqesim/engine"
+	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/sim/simtest"
+)
+
+// session is an application that has Q open.
+type session struct {
+	engine.Session
+	net  *simtest.Net
+	last *engine.Answer
+	body string
+}
+
+func connect(net *simtest.Net, h *simtest.Host) (s *session, lastCommit int64) {
+	s = &session{net: net}
+	s.Session = h.Engine().NewSession(mine, s)
+	lastCommit = s.do(engine.Call{Verb: engine.Connect}).Number
+	s.do(engine.Call{Verb: engine.Open, Address: defs.Address{Queue: "Q"}})
+	return s, lastCommit
+}
+
+func (s *session) Answer(answer *engine.Answer) {
+	if s.last = new(*answer); answer.Message != nil {
+		s.body = string(answer.Message.Body)
+	}
+}
+
+func (s *session) do(c engine.Call) *engine.Answer {
+	s.last = nil
+	s.Call(&c)
+	s.net.Until(func() bool { return s.last != nil })
+	return s.last
+}
+
+func (s *session) put(to, body string) *engine.Answer {
+	return s.do(engine.Call{Verb: engine.Put, Address: defs.ParseAddress(to), Message: new(text(body))})
+}
+
+var _ = Describe("A unit of work", func() {
+	const queues = "backout_threshold = 3\n[[qmgr.queues]]\nname = 'R'\nmax_depth = 2"
+	get, rollBack := engine.Call{Verb: engine.Get}, engine.Call{Verb: engine.Rollback}
+
+	It("happens whole or not at all when the power fails during its commit, and the next session learns which", func() {
+		outcomes := map[int64]int{}
+		for seed := range 60 {
+			net, a := alone(queues)
+			a.Put("Q", simtest.Numbered("filler", seed)...) // so that the disk draws anew
+			a.Drain("Q")
+			a.Put("Q", "order")
+			s, _ := connect(net, a)
+			s.do(get)
+			s.put("R", string(make([]byte, 3000)))
+			s.put("R", "credit")
+			s.Call(&engine.Call{Verb: engine.Commit, Number: 7})
+			net.Run(time.Duration(seed%2) * time.Millisecond)
+			a.Restart(simtest.PowerLoss)
+			_, last := connect(net, a)
+			outcomes[last]++
+			Expect([]int{len(a.Bodies("Q")), len(a.Bodies("R"))}).To(Equal(map[int64][]int{0: {1, 0}, 7: {0, 2}}[last]))
+		}
+		Expect(outcomes).To(HaveLen(2))
+	})
+
+	It("hides its puts, which take up room until it ends", func() {
+		net, a := alone(queues)
+		s, _ := connect(net, a)
+		s.put("R", "one")
+		s.put("R", "two")
+		Expect(a.Drain("R")).To(BeEmpty())
+		Expect(a.Send("R", text("three"), 0).Wait().Reason).To(Equal(defs.QueueFull))
+		s.End()
+		a.Put("R", "four", "five")
+		Expect(a.Drain("R")).To(HaveExactElements("four", "five"))
+	})
+
+	It("puts a message back in its place, counts that across a restart, and at the threshold sets it aside with the reason", func() {
+		net, a := alone(queues)
+		a.Put("Q", "poison", "next")
+		for backouts := range int64(3) {
+			s, _ := connect(net, a)
+			Expect(s.do(get).Backouts).To(Equal(backouts))
+			Expect(s.body).To(Equal("poison"))
+			rollBack.Reason = defs.NoRoute
+			s.do(rollBack)
+			a.Restart(simtest.PowerLoss)
+		}
+		Expect(a.Bodies("Q")).To(HaveExactElements("next"))
+		Expect(a.Get(defs.DeadLetterQ, engine.Selection{}).Done()).To(And(HaveField("Reason", defs.NoRoute), HaveField("Intended.String()", "Q@A")))
+	})
+
+	It("is rolled back when its application connects again, and the old session can commit nothing", func() {
+		net, a := alone(queues)
+		a.Put("Q", "order")
+		old, _ := connect(net, a)
+		old.do(get)
+		old.put("R", "debit")
+		s, _ := connect(net, a)
+		old.Call(&engine.Call{Verb: engine.Commit, Number: 1})
+		Expect(s.do(get).Backouts).To(BeEquivalentTo(1))
+		Expect(a.Bodies("R")).To(BeEmpty())
+	})
+
+	It("is refused a call that is out of turn", func() {
+		net, a := alone(queues)
+		s := &session{net: net}
+		s.Session = a.Engine().NewSession(mine, s)
+		Expect(s.do(get).Status).To(Equal(engine.Refused))
+	})
+})
