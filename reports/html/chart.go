@@ -1,7 +1,6 @@
 package html
 
 import (
-	"bytes"
 	"fmt"
 	"html/template"
 	"image/color"
@@ -82,9 +81,10 @@ func inline(p *plot.Plot, width, height vg.Length) template.HTML {
 	data := p.DataCanvas(area)
 	const rightRoom = 18
 	p.Draw(draw.Crop(area, max(axisRoom-data.Min.X, 0), min(width-rightRoom-data.Max.X, 0), 0, 0))
-	var out bytes.Buffer
-	_, _ = canvas.WriteTo(&out) // A Buffer never fails.
-	return template.HTML(out.Bytes()[bytes.Index(out.Bytes(), []byte("<svg")):])
+	var out strings.Builder
+	_, _ = canvas.WriteTo(&out) // A Builder never fails.
+	_, afterProlog, _ := strings.Cut(out.String(), "<svg")
+	return template.HTML("<svg" + afterProlog)
 }
 
 func box(c draw.Canvas, fill color.Color, left, right, bottom, top vg.Length) {

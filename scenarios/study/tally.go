@@ -105,8 +105,9 @@ func (t *Tally) accumulate(sums map[Subject][]moments, r Reading, baseline []int
 
 func (t *Tally) pair(s *Sample) {
 	seed := s.Run / t.Cells()
-	group := append(t.unpaired[seed], s)
-	if t.unpaired[seed] = group; len(group) < len(t.cells) {
+	t.unpaired[seed] = append(t.unpaired[seed], s)
+	group := t.unpaired[seed]
+	if len(group) < len(t.cells) {
 		return
 	}
 	delete(t.unpaired, seed)
