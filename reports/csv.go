@@ -3,21 +3,21 @@ package reports
 import (
 	"encoding/csv"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
-	"strings"
+	"sync"
 
 	"github.com/mqesim/mqesim/scenarios/result"
 	"github.com/mqesim/mqesim/scenarios/study"
 )
 
-// cellText keeps a user's text from being taken for a formula by a spreadsheet.
-func cellText(text string) string {
-	if trimmed := strings.TrimLeft(text, " \t\r\n"); trimmed != text || trimmed != "" && strings.ContainsRune("=+-@＝＋－＠", []rune(trimmed)[0]) {
-		return "'" + text
-	}
-	return text
-}
+// formula is how a formula begins: at the start of a cell, or where a spreadsheet that is set to
+// another separator would begin one.
+var formula = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[;\t\r\n])([ "]*[-=+@－＝＋＠])`) })
+
+// cellText keeps a user's text from being taken for a formula.
+func cellText(text string) string { return formula().ReplaceAllString(text, "$1'$2") }
 
 func appendTitles(row []string, kind study.Kind, suffix string) []string {
 	for _, check := range kind.Checks() {

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -167,7 +168,7 @@ func summary(steps []Step) Step {
 		}
 	}
 	for i, word := range words {
-		words[i] = word + " " + units.Counted(counts[word], "time")
+		words[i] = word + " " + cmp.Or(only(counts[word] == 1, "once"), units.Counted(counts[word], "time"))
 	}
 	return Step{Word: "...", Text: list(words), Trouble: true}
 }

@@ -82,9 +82,15 @@ func (s Study) Verdict(cell int) VerdictRow {
 }
 
 func (s Study) writeReplays(page *Page) {
+	const cellsShown = 10
+	shown := 0
 	for cell := range s.Cells {
 		if row := s.Verdict(cell); row.Seeds != "" {
-			page.Line()
+			if page.Line(); shown == cellsShown {
+				page.Line(Plain("  --json lists the failing seeds of the other cells."))
+				return
+			}
+			shown++
 			page.Line(Plain("  Failing seeds%s: %s", only(len(s.Vary) > 0, " with "+list(s.Outline.Values(cell))), row.Seeds))
 			page.Line(Plain("  %s", row.Replay))
 		}

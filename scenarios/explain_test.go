@@ -115,6 +115,13 @@ var _ = Describe("A message's story", func() {
 		Expect(only(trace.FaultBegan, told.Events)).To(ConsistOf(HaveField("Fault.Name", "outage")))
 	})
 
+	It("has it wait at the sender once its session is refused, though it was not the first", func() {
+		told := explain("f:A:5", pushed, ten, set("flow.f", "count=6", "every=0"), set("qmgr.B.queue.Q", "max_depth=2"))
+		Expect(only(trace.Sent, told.Events)).NotTo(BeEmpty())
+		Expect(only(trace.Held, told.Events)).To(ConsistOf(HaveField("Reason", "queue_full")))
+		Expect(longestStage(told).Place).To(Equal(story.Place{Doing: story.Waiting, QMgr: "A", Queue: "Out"}))
+	})
+
 	DescribeTable("says what a restart left of it",
 		func(storage string, kind trace.Kind, counted result.Check) {
 			told := explain("f:A:7", chain, ten, set("qmgr.Hub", "storage="+storage),

@@ -68,7 +68,7 @@ func (m *Material) spells() []spell {
 			next = Place{Doing: Crossing, QMgr: e.QMgr, To: e.To}
 		case e.Kind == trace.Sent && m.vanishedBefore(i, resting.QMgr):
 			resting, next = behind[e.QMgr], Place{Doing: Crossing, QMgr: e.QMgr, To: e.To}
-		case e.Kind == trace.CutOff && e.QMgr == now.QMgr && now.Doing == Crossing, e.Kind == trace.Refused:
+		case e.Kind == trace.CutOff && e.QMgr == now.QMgr && now.Doing == Crossing, e.Kind == trace.Held && e.QMgr == resting.QMgr, e.Kind == trace.Refused:
 			next = resting
 		}
 		if next != now.Place {

@@ -56,8 +56,8 @@ func (w *wiretap) readPiece(p *pipe, data []byte) (fresh piece) {
 		if !whole {
 			break
 		}
-		if mark, found := markOf(frame); found {
-			fresh.marks = append(fresh.marks, mark)
+		if a, found := answerOf(frame); found {
+			fresh.answers = append(fresh.answers, a)
 		}
 		p.noteCircuit(frame)
 		rest, p.load, p.known = rest[size:], load{}, false
@@ -117,17 +117,38 @@ func (w *wiretap) expect(mark wire.Mark, from defs.Name, m *followed) {
 	}
 }
 
-// markOf is how far a frame says that a lane's messages are stored.
-func markOf(frame wire.Frame) (mark wire.Mark, found bool) {
+// answer says how far a lane's messages are stored and, with a reason, refuses the rest.
+type answer struct {
+	circuit wire.CircuitID
+	mark    wire.Mark
+	reason  defs.Reason
+}
+
+func answerOf(frame wire.Frame) (a answer, found bool) {
 	switch frame.Kind {
 	case wire.AckKind:
 		ack, err := wire.DecodeAck(frame.Body)
-		return ack.Mark, err == nil
+		return answer{frame.Circuit, ack.Mark, defs.OK}, err == nil
 	case wire.OpenedKind:
 		opened, err := wire.DecodeOpened(frame.Body)
-		return opened.Mark, err == nil
+		return answer{frame.Circuit, opened.Mark, opened.Reason}, err == nil
 	}
-	return mark, false
+	return a, false
+}
+
+// refuse holds up all that a session had sent on a pipe. The engine tells only of the first.
+func (w *wiretap) refuse(a answer, out *pipe) {
+	if a.reason == defs.OK || out == nil {
+		return
+	}
+	token := out.latest[a.circuit].Token
+	if s := w.sessions[token]; s != nil && s.sender == out.from {
+		for _, refused := range s.pending {
+			refused.message.held = ledger.Reason(a.reason)
+			w.emit(refused.message, Event{Kind: Held, QMgr: s.sender, Reason: a.reason.String()})
+		}
+		delete(w.sessions, token)
+	}
 }
 
 func (w *wiretap) acknowledge(mark wire.Mark, from, to defs.Name) {

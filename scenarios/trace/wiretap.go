@@ -31,8 +31,8 @@ type pipe struct {
 
 type piece struct {
 	loads []load
-	// marks are acknowledged by frames that end in it.
-	marks   []wire.Mark
+	// answers are those of the frames that end in it.
+	answers []answer
 	arrived bool
 }
 
@@ -127,16 +127,17 @@ func (w *wiretap) Arrived(parcel network.Parcel) {
 		}
 		for ; len(p.pieces) > 0 && p.pieces[0].arrived; p.pieces, p.read = p.pieces[1:], p.read+1 {
 			w.tell(p, p.pieces[0].loads, Arrived, "", lastPart)
-			for _, mark := range p.pieces[0].marks {
-				w.acknowledge(mark, p.from, p.to)
+			for _, a := range p.pieces[0].answers {
+				w.acknowledge(a.mark, p.from, p.to)
+				w.refuse(a, w.pipes[parcel.From.Peer()])
 			}
 		}
 	}
 	for _, note := range contents.Notes {
 		frame, _ := wire.Peek(note, false)
-		if mark, found := markOf(frame); found {
+		if a, found := answerOf(frame); found {
 			from, to := w.ends(parcel.From)
-			w.acknowledge(mark, from, to)
+			w.acknowledge(a.mark, from, to)
 		}
 	}
 }

@@ -39,6 +39,9 @@ const (
 // Ends are the socket's host, and the far one.
 func (s *Socket) Ends() topologies.Pair { return topologies.Pair{s.out.from, s.peer.out.from} }
 
+// Peer is the far end.
+func (s *Socket) Peer() *Socket { return s.peer }
+
 // SetTap has every later packet shown to a tap.
 func (n *Network) SetTap(t Tap) { n.tap = &tap{t, map[*Socket]*framing{}} }
 
