@@ -16,7 +16,11 @@ func (f figures) writeConsumers() {
 				items = append(items, string(check)+" "+count.counts())
 			}
 		}
-		f.row("consumer", consumer.Name+": "+list(items))
+		if slices.ContainsFunc(f.runs, func(run *result.Run) bool { return run.Consumers[place].Commits+run.Consumers[place].Rollbacks > 0 }) {
+			f.row("consumer", consumer.Name+": "+list(items))
+		} else {
+			f.row("consumer", consumer.Name+": "+list(items)+", ", Warning("so it tested nothing"))
+		}
 	}
 }
 

@@ -174,6 +174,7 @@ func (h *handler) served(mayFail bool) {
 	case mayFail && h.draws.Happens(def.Fail):
 		h.task, h.failure = toRollBack, defs.BackedOut
 	case !def.Confirm:
+		h.Figures.Commits++ // its get was one
 		h.Ledger.Handled(h.taken[0].Sighting, h.now())
 		h.work.reset()
 		h.task = toGet
