@@ -1,10 +1,13 @@
 package engine
 
 import (
+	"cmp"
+
 	"github.com/mqesim/mqesim/engine/channel"
 	"github.com/mqesim/mqesim/engine/codec"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/message"
+	"github.com/mqesim/mqesim/engine/route"
 	"github.com/mqesim/mqesim/engine/wire"
 	"github.com/mqesim/mqesim/internal/topic"
 )
@@ -29,6 +32,8 @@ type ClientConfig struct {
 	Connection *defs.Connection
 	ID         ConfirmID
 	Caller     Remote
+	// Keeper, if set, has the session use a secure channel.
+	Keeper channel.Keeper
 }
 
 // firstClient keeps the numbers of clients' channels apart from those of connections. An
@@ -102,8 +107,8 @@ type client struct {
 // Dial begins a client's session. It returns nil if there is no way to the queue manager.
 func Dial(config ClientConfig) Session {
 	c := &client{id: config.ID, caller: config.Caller}
-	c.channels = channel.Set{Name: config.Name, Host: config.Host, Owner: (*clientOwner)(c), Buffers: &config.Pool.buffers, SpeaksIBM: true}
-	dialled := c.channels.Dial(config.Connection, firstClient+int(config.ID%firstClient))
+	c.channels = channel.Set{Name: config.Name, Host: config.Host, Owner: (*clientOwner)(c), Buffers: &config.Pool.buffers, SpeaksIBM: true, Keeper: config.Keeper}
+	dialled := c.channels.Dial(config.Connection, firstClient+int(config.ID%firstClient), config.Keeper != nil)
 	if dialled == nil {
 		return nil
 	}
@@ -219,8 +224,34 @@ func (a *agent) Receive(frame wire.Frame) error {
 	if a.attachment.application == nil {
 		a.attachment.id = id
 	}
-	a.attachment.call(&c)
+	if q := a.attachment.q; q.keeper != nil && q.phase < closing && !a.mayUse(a.queueOf(&c)) {
+		q.refuse(a, defs.NotAuthorized, 0)
+	} else {
+		a.attachment.call(&c)
+	}
 	return nil
+}
+
+// queueOf is the queue that a call would use, or nil.
+func (a *agent) queueOf(c *Call) *defs.Queue {
+	switch q := a.attachment.q; {
+	case c.Verb == Get && a.attachment.input != nil:
+		return a.attachment.input.def
+	case c.Verb == Open || c.Verb == Monitor:
+		return cmp.Or(q.table.Model(c.Address.Queue), q.table.Local(c.Address.Queue))
+	case c.Verb == Put && c.Address.Queue != "":
+		return q.resolve(route.Request{Address: c.Address}).Queue
+	}
+	return nil
+}
+
+// mayUse takes a client's secure channel to have whatever guard the queue demands.
+func (a *agent) mayUse(def *defs.Queue) bool {
+	var v visitor
+	if v.peer = a.circuit.Channel.Peer; v.peer != nil && def != nil {
+		v.guard = def.Guard
+	}
+	return v.mayUse(a.attachment.q, def)
 }
 
 // Answer is for the session.

@@ -64,7 +64,7 @@ func (d *doubt) ask() {
 		d.askOver(k.circuit.Channel, k.circuit.ID)
 	} else if q.phase == recovering {
 		d.rest()
-	} else if c := q.channelTo(d.path[0]); c != nil {
+	} else if c := q.channelTo(d.path[0], d.lane.asking.Guard); c != nil {
 		d.askOver(c, 0)
 	} else {
 		d.Closed(wire.Close{})
@@ -75,7 +75,7 @@ func (d *doubt) askOver(c *channel.Channel, pull wire.CircuitID) {
 	d.timer.Cancel()
 	d.circuit.Close(wire.Close{})
 	d.circuit = c.Begin(d)
-	channel.Send(d.circuit, wire.Settle{Lane: d.lane.id(), Token: d.session.token, Over: pull, Onward: d.path[1:]})
+	channel.Send(d.circuit, wire.Settle{Lane: d.lane.id(), Token: d.session.token, Over: pull, Secured: d.lane.asking.Secured(), Onward: d.path[1:]})
 }
 
 // settleAlong uses a pull to ask after what went to its puller, which may have no listener.
@@ -92,13 +92,13 @@ func (q *QueueManager) settleAlong(pull channel.Circuit, puller defs.Name) {
 
 // channelTo reaches a neighbour by the direct connection to it that is likeliest to work, even one
 // that has been deleted. It returns nil if there is none.
-func (q *QueueManager) channelTo(name defs.Name) *channel.Channel {
+func (q *QueueManager) channelTo(name defs.Name, guard defs.Guard) *channel.Channel {
 	var best *outlet
 	for def := range q.everyConnection() {
 		if def.Form != defs.Direct || def.Stopped || q.host.Answering(def.Host) != name {
 			continue
 		}
-		if o := q.outletOf(def); best == nil || o.restUntil < best.restUntil {
+		if o := q.outletFor(def, (&asking{Protection: wire.Protection{Guard: guard}}).over(q, def).Guard); best == nil || o.restUntil < best.restUntil {
 			best = o
 		}
 	}
@@ -118,7 +118,7 @@ func (d *doubt) Receive(frame wire.Frame) error {
 	if err != nil || frame.Kind != wire.OpenedKind {
 		return codec.ErrMalformed
 	}
-	if l := d.lane; l.q.phase < closing {
+	if l := d.lane; l.q.phase < closing && d.believes() {
 		l.settle(&d.entries, &opened)
 		l.q.writeSettled()
 		d.endIfSettled()
@@ -126,6 +126,13 @@ func (d *doubt) Receive(frame wire.Frame) error {
 		l.changed()
 	}
 	return nil
+}
+
+// believes reports whether the neighbour that has answered is as trustworthy as the lane demands.
+func (d *doubt) believes() bool {
+	q, c := d.lane.q, d.circuit.Channel
+	guard := d.lane.asking.over(q, c.Connection).Guard
+	return (c.Secured() || !guard.Secured()) && new(asking).trusts(q, d.circuit, guard, &wire.Opened{})
 }
 
 // Closed is for the channel. An application that waits is told, unless its lane may yet find out.
@@ -163,18 +170,22 @@ func (d *doubt) endIfSettled() {
 // askedToSettle takes a Settle. It passes it on, or else answers it.
 func (q *QueueManager) askedToSettle(circuit channel.Circuit, request wire.Settle) {
 	if request.Over != 0 {
-		back, pulled := q.alongPull(circuit, request.Over)
+		back, puller := q.alongPull(circuit, request.Over)
 		if back != nil {
 			request.Over = back.over
 			channel.Send(back.to.circuit, request)
 		}
-		if request.Over = 0; !pulled {
+		if request.Over = 0; puller == nil {
 			return
 		}
 	}
+	var guard defs.Guard
+	if request.Secured {
+		guard.Cryptor = defs.Strongest
+	}
 	if len(request.Onward) == 0 {
 		q.giveMark(circuit, &request)
-	} else if r := q.newRelay(circuit); r.join(q.channelTo(request.Onward[0])) {
+	} else if r := q.newRelay(circuit); r.join(q.channelTo(request.Onward[0], guard)) {
 		request.Onward = request.Onward[1:]
 		channel.Send(r.to.circuit, request)
 	} else {

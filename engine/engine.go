@@ -11,6 +11,7 @@
 // An application's session (application.go) gets and puts in units of work (unit.go), as the broker
 // (broker.go) does. Admin messages (administer.go) change the definitions (redefine.go). A lane that
 // then goes another way, or fails over (failover.go), leaves what is in doubt behind (doubt.go).
+// guard.go is the way in to security.
 // ibm.go says how an IBM MQ queue manager differs.
 package engine
 
@@ -52,6 +53,7 @@ type Config struct {
 	Observer Observer
 	Pool     *Pool
 	Tuning   Tuning
+	Security Security
 	// Rules may be nil.
 	Rules *Rules
 }
@@ -105,6 +107,7 @@ type QueueManager struct {
 	expiries  expiries
 
 	table    *route.Table
+	keeper   *keeper // nil with no credentials
 	observer Observer
 	tuning   Tuning
 
@@ -112,7 +115,7 @@ type QueueManager struct {
 	queues       collections.Table[route.QueueKey, *queue]
 	lanes        collections.Table[laneKey, *lane]
 	inlets       collections.Table[wire.LaneID, *inlet]
-	outlets      collections.Table[*defs.Connection, *outlet]
+	outlets      collections.Table[outletKey, *outlet]
 	listeners    listeners
 	claims       claims
 	waitingPuts  int64
@@ -138,6 +141,10 @@ func New(config Config) (*QueueManager, error) {
 	q.channels = channel.Set{Name: config.Name, Host: config.Host, Owner: (*channelOwner)(q), Buffers: &q.pool.buffers}
 	if q.channels.SpeaksIBM = q.table.Defs.SpeaksIBM(); q.table.Defs.IBM != nil {
 		q.ibm = &ibm{usage: map[*route.Channel]route.Usage{}}
+	}
+	if config.Security.Registry != nil {
+		q.keeper = &keeper{Security: config.Security, q: q}
+		q.channels.Keeper = q.keeper
 	}
 	q.nextID.Origin, q.identity = q.host.Random(), wire.Identity(q.host.Random())
 	if !q.table.Journals() {
@@ -178,6 +185,7 @@ func (q *QueueManager) begin() {
 		l.kick()
 	}
 	q.expiries.arm(q)
+	q.keeper.startApplicant()
 	for _, def := range q.table.HomeServers() {
 		q.startPuller(def, 0)
 	}

@@ -42,6 +42,7 @@ type inletSession struct {
 	hops     int64
 	relays   []wire.Relay
 	address  defs.Address
+	guarded  *guarded // nil unless its queue is protected
 	// stalled are whole messages that wait for room on the queue.
 	stalled collections.FIFO[[]byte]
 }
@@ -55,43 +56,6 @@ func (q *QueueManager) inletOf(lane wire.LaneID) *inlet {
 	return in
 }
 
-// opened takes an Open. It passes it on, or else answers it.
-func (q *QueueManager) opened(circuit channel.Circuit, open wire.Open) {
-	open.Hops++
-	request := route.Request{Address: open.Address, Arrival: route.FromChannel, Toward: open.Toward}
-	if open.Over != 0 && q.ibm == nil {
-		back, pulled := q.alongPull(circuit, open.Over)
-		if back != nil {
-			open.Relays, open.Over = append(open.Relays, wire.Relay{Name: q.name()}), back.over
-			channel.Send(back.to.circuit, open)
-		}
-		if request.Arrival = route.FromPull; !pulled {
-			return
-		}
-	}
-	var c route.Candidate
-	if q.ibm == nil {
-		if c = q.resolve(request); c.Action == route.Pass || c.Action == route.Store {
-			c.Reason = q.onwardRefusal(&open, &c)
-		}
-	}
-	switch {
-	case c.Action == route.Pass && c.Reason == defs.OK:
-		q.relayOpen(circuit, open, &c)
-	case c.Action == route.Pass && c.Reason == defs.Loop && open.Detours > 0:
-		// Queue managers that fall back on each other have found no way, which is not the message's fault.
-		circuit.Close(wire.Close{Reason: defs.Unreachable})
-	case open.Purpose == wire.ForScout:
-		circuit.Close(wire.Close{Done: true})
-	case open.Purpose == wire.ForRequests:
-		q.serveRequests(circuit, &open, &c)
-	case q.ibm != nil:
-		q.inletOf(open.Lane).receive(circuit, &open)
-	default:
-		q.inletOf(open.Lane).begin(circuit, &open, &c, c.Reason)
-	}
-}
-
 // fence ends every earlier session, for the sake of a new one.
 func (in *inlet) fence(circuit channel.Circuit, open *wire.Open, address defs.Address) {
 	in.circuit.Close(wire.Close{})
@@ -103,9 +67,11 @@ func (in *inlet) fence(circuit channel.Circuit, open *wire.Open, address defs.Ad
 }
 
 // begin begins or refuses a session.
-func (in *inlet) begin(circuit channel.Circuit, open *wire.Open, c *route.Candidate, reason defs.Reason) {
-	q := in.q
-	in.fence(circuit, open, c.Address)
+func (in *inlet) begin(circuit channel.Circuit, o *approach, v visitor) {
+	q, open, c, reason := in.q, &o.Open, &o.Candidate, o.Reason
+	if in.fence(circuit, open, c.Address); c.Queue != nil && c.Queue.Secured() {
+		in.guarded = &guarded{v, c.Queue}
+	}
 	if reason == defs.OK {
 		in.place = q.placeFor(c, open.Hops)
 		reason = in.refusal(open.MinSize)
@@ -187,6 +153,9 @@ func (in *inlet) answerOpen(token wire.Token, reason defs.Reason) {
 	if reason == defs.OK {
 		opened.Token, opened.MaxSize, opened.Partial = token, in.maxSize(), wire.PartialOf(in.partial)
 	}
+	if in.guarded != nil {
+		opened.Demand.Certified = demandOf(in.guarded.def).Certified
+	}
 	if channel.Send(in.circuit, opened); reason != defs.OK {
 		in.circuit.Close(wire.Close{Done: true})
 	}
@@ -258,7 +227,11 @@ func (in *inlet) receiveWhole(data []byte) error {
 // message must wait for room.
 func (in *inlet) accept(data []byte, m *message.Message) bool {
 	p, size := in.place, m.Size()
-	if reason := p.refusalOf(m, size); reason == defs.QueueFull && in.mayStall() {
+	reason := p.refusalOf(m, size)
+	if in.guarded != nil && p.reason == defs.OK && !in.guarded.stillMayUse(in.q, in.guarded.def) {
+		reason = defs.NotAuthorized
+	}
+	if reason == defs.QueueFull && in.mayStall() {
 		return false
 	} else if reason != defs.OK {
 		if p = in.deadLetters(reason, size); p == nil {

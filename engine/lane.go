@@ -43,6 +43,7 @@ type lane struct {
 	// waiting are not yet numbered. flight are, in that order, and so are in doubt.
 	flight list
 	transmission
+	asking  asking
 	waiting backlog
 	place   place
 
@@ -183,6 +184,7 @@ func (l *lane) open() {
 			return
 		}
 	}
+	request.Protection = l.protection()
 	l.ask(c, request)
 }
 
@@ -191,7 +193,7 @@ func (l *lane) ask(c *channel.Channel, request wire.Open) {
 	if request.Lane = l.id(); !l.waiting.empty() {
 		request.NextSize = l.waiting.first().size
 	}
-	l.state, l.circuit, l.sampleAt = opening, c.Begin(l), l.q.host.Now()
+	l.state, l.circuit, l.sampleAt = opening, beginCovered(c, l, request.Guard, request.Lane), l.q.host.Now()
 	l.timer.Cancel()
 	l.way.review(l)
 	l.way.enlist(l, l.waiting.first())

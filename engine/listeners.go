@@ -23,7 +23,7 @@ func (o *channelOwner) Established(c *channel.Channel) {
 	(*QueueManager)(o).raiseChannel(defs.ChannelStart, c)
 	if c.Dialled() {
 		o.listeners.open++
-		o.outlets.Get(c.Connection).established()
+		o.outlets.Get(outletKey{c.Connection, c.Secured()}).established()
 	} else if c.Hello.Channel == defs.PeerToPeer {
 		for outlet := range o.outlets.Values() {
 			if outlet.current() == c {
@@ -36,7 +36,7 @@ func (o *channelOwner) Established(c *channel.Channel) {
 
 func (o *channelOwner) Ended(c *channel.Channel) {
 	(*QueueManager)(o).raiseChannel(defs.ChannelStop, c)
-	if outlet := o.outlets.Get(c.Connection); outlet != nil { // unless its connection has been changed
+	if outlet := o.outlets.Get(outletKey{c.Connection, c.Secured()}); outlet != nil { // unless its connection has been changed
 		outlet.ended(c)
 	}
 	if !c.Dialled() {
@@ -91,9 +91,9 @@ type listenerKey struct {
 
 func listenerOf(c *channel.Channel) listenerKey { return listenerKey{c.Adapter, c.Hello.Channel} }
 
-func (l *listeners) peerChannelFrom(name defs.Name) *channel.Channel {
+func (l *listeners) peerChannelFrom(name defs.Name, secured bool) *channel.Channel {
 	for _, c := range l.byCaller[name] {
-		if c.Hello.Channel == defs.PeerToPeer && c.Live() {
+		if c.Hello.Channel == defs.PeerToPeer && c.Live() && c.Secured() == secured {
 			return c
 		}
 	}
@@ -101,22 +101,22 @@ func (l *listeners) peerChannelFrom(name defs.Name) *channel.Channel {
 }
 
 // admit takes a channel if a listener fits and has room. The caller's earlier channel for the same
-// connection must be half open, so it gives way.
+// connection must be half open, so it gives way. A connection's plain channel does not keep out its secure one.
 func (l *listeners) admit(c *channel.Channel, defined []defs.Listener) bool {
-	key, own := listenerOf(c), 0
+	key, own, twin := listenerOf(c), 0, false
 	for _, old := range slices.Clone(l.byCaller[c.Hello.From]) {
 		if old.Hello.Connection == c.Hello.Connection {
 			l.remove(old)
 			old.End()
 		} else if listenerOf(old) == key {
-			own++
+			own, twin = own+1, twin || old.Hello.Connection^c.Hello.Connection == securedNumber
 		}
 	}
 	limit, found := defs.ChannelLimit(defined, key.adapter, key.kind)
 	if key.kind == defs.PeerToPeer {
 		limit = own + 1 // one master at a time
 	}
-	if !found || limit > 0 && l.taken[key] >= limit {
+	if !found || limit > 0 && l.taken[key] >= limit && !twin {
 		return false
 	}
 	if l.byCaller == nil {

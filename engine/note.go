@@ -34,6 +34,8 @@ const (
 	retainedNote                     // a topic's retained publication
 	changeNote                       // what admin messages have made of an object
 	auditNote                        // a line of the audit trail
+	certificateNote                  // one that the certificate server has issued to this queue manager
+	registrationNote                 // what the certificate server knows of a queue manager
 	noteKindsEnd
 )
 

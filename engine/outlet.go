@@ -13,8 +13,8 @@ import (
 // outlet is a direct connection in use.
 type outlet struct {
 	way
-	q       *QueueManager
-	def     *defs.Connection
+	q *QueueManager
+	outletKey
 	dialled *channel.Channel
 	backoff backoff
 	// restUntil is when stored messages may next have it dial. An application that waits need not.
@@ -24,11 +24,23 @@ type outlet struct {
 	timeouts int // greetings in a row that were not answered in time
 }
 
-func (q *QueueManager) outletOf(def *defs.Connection) *outlet {
-	o := q.outlets.Get(def)
+// outletKey tells apart a connection's plain channel and its secure one.
+type outletKey struct {
+	def     *defs.Connection
+	secured bool
+}
+
+// securedNumber sets the number of a connection's secure channel apart from that of its plain one.
+const securedNumber = 1 << 29
+
+func (q *QueueManager) outletOf(def *defs.Connection) *outlet { return q.outletFor(def, defs.Guard{}) }
+
+func (q *QueueManager) outletFor(def *defs.Connection, guard defs.Guard) *outlet {
+	key := outletKey{def, q.keeper != nil && (guard.Secured() || q.keeper.Everywhere)}
+	o := q.outlets.Get(key)
 	if o == nil {
-		o = &outlet{q: q, def: def}
-		q.outlets.Add(def, o)
+		o = &outlet{q: q, outletKey: key}
+		q.outlets.Add(key, o)
 	}
 	return o
 }
@@ -42,7 +54,7 @@ func (o *outlet) current() *channel.Channel {
 		return o.dialled
 	}
 	if o.def.Channel == defs.PeerToPeer {
-		return o.q.listeners.peerChannelFrom(o.q.host.Answering(o.def.Host))
+		return o.q.listeners.peerChannelFrom(o.q.host.Answering(o.def.Host), o.secured)
 	}
 	return nil
 }
@@ -53,7 +65,7 @@ func (o *outlet) reach() *channel.Channel {
 		return c
 	}
 	if o.dialled = nil; !o.def.Stopped {
-		o.dialled = o.q.channels.Dial(o.def, o.q.table.Number(o.def))
+		o.dialled = o.q.channels.Dial(o.def, o.number(), o.secured)
 	}
 	if o.dialled == nil {
 		o.rest()
@@ -61,6 +73,13 @@ func (o *outlet) reach() *channel.Channel {
 		o.dialled.BePatient() // in case the link is not down but very slow
 	}
 	return o.dialled
+}
+
+func (o *outlet) number() int {
+	if o.secured {
+		return o.q.table.Number(o.def) | securedNumber
+	}
+	return o.q.table.Number(o.def)
 }
 
 func (o *outlet) rest() {

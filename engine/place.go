@@ -4,6 +4,7 @@ import (
 	"github.com/mqesim/mqesim/engine/codec"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/route"
+	"github.com/mqesim/mqesim/engine/security"
 	"github.com/mqesim/mqesim/engine/wire"
 )
 
@@ -19,6 +20,8 @@ type place struct {
 	inMemory bool
 	// express does too, for a lane whose service is at most once.
 	express bool
+	// vault, if set, seals its messages in the journal.
+	vault *security.Vault
 	// synced has all that is journalled for it synced before anything depends on it.
 	synced bool
 }
@@ -73,7 +76,7 @@ func (p *place) setStorage(q *QueueManager) {
 		}
 	}
 	// Marks and receipts outlive a memory queue's messages, wherever there is a journal at all.
-	p.synced = storage != defs.ReducedDisk
+	p.synced, p.vault = storage != defs.ReducedDisk, q.vaultFor(p)
 }
 
 // placeOf finds or makes the place with this key.

@@ -17,6 +17,7 @@ type puller struct {
 	def *defs.Queue
 	attempt
 	request  wire.Pull
+	asking   asking
 	circuit  channel.Circuit
 	timer    channel.Timer
 	nextPoll time.Duration
@@ -31,11 +32,12 @@ func (q *QueueManager) startPuller(def *defs.Queue, failures int64) {
 	}
 	p := &puller{q: q, def: def, attempt: q.attemptAt(exit, defs.Address{QMgr: def.QMgr})}
 	p.request = wire.Pull{Queue: def.Name, Toward: exit.Toward, Names: append([]defs.Name{q.name()}, q.table.Defs.Aliases...)}
-	p.timer = q.newTimer(p.pull)
+	p.timer, p.asking = q.newTimer(p.pull), q.askingFor(def)
 	p.nextPoll = q.host.Now() + 1 + q.randomBelow(def.Poll)
 	for _, alternative := range exit.Alternatives() {
 		if def.PollOnSend {
 			q.outletOf(alternative.Connection).polled = true
+			q.outletFor(alternative.Connection, enrolment).polled = true
 		}
 	}
 	if p.failures, q.pullers = failures, append(q.pullers, p); !p.spent() {
@@ -67,8 +69,9 @@ func (p *puller) pull() {
 }
 
 func (p *puller) ask() {
-	if c := p.q.outletOf(p.exit.Connection).reach(); c != nil {
-		p.circuit = c.Begin(p)
+	p.request.Protection = p.asking.over(p.q, p.exit.Connection)
+	if c := p.q.outletFor(p.exit.Connection, p.request.Guard).reach(); c != nil {
+		p.circuit = beginCovered(c, p, p.request.Guard, wire.LaneID{})
 		channel.Send(p.circuit, p.request)
 	} else if p.tryAnother() {
 		p.ask()
@@ -106,6 +109,7 @@ type pull struct {
 	circuit channel.Circuit
 	puller  defs.Name
 	kept    []*keeping
+	guard   defs.Guard
 }
 
 func (queue *queue) keepingFor(name defs.Name) *keeping {
@@ -127,15 +131,47 @@ func (q *QueueManager) pulled(circuit channel.Circuit, request wire.Pull) {
 		q.called(circuit, request)
 		return
 	}
-	var kept []*keeping
-	if queue := q.queues.Get(route.QueueKey{Type: defs.StoreAndForward, Name: request.Queue}); queue != nil {
-		kept = queue.keptFor(request.Names)
-	}
-	if len(kept) == 0 {
+	queue := q.queues.Get(route.QueueKey{Type: defs.StoreAndForward, Name: request.Queue})
+	switch {
+	case queue == nil || !slices.ContainsFunc(request.Names, queue.keepsFor):
 		circuit.Close(wire.Close{Done: true})
-		return
+	case request.Protection == (wire.Protection{}):
+		queue.pulledBy(circuit, request.Names, visitor{})
+	default:
+		q.admitVisitor(circuit, request.Protection, wire.LaneID{}, func(covered channel.Circuit, v visitor) { queue.pulledBy(covered, request.Names, v) })
 	}
-	serve(&pull{circuit: circuit, puller: request.Names[0], kept: kept})
+}
+
+func (queue *queue) keepsFor(name defs.Name) bool {
+	k := queue.keeping.Get(name)
+	return k != nil && (k.pull != nil || slices.ContainsFunc(k.lanes, (*lane).hasWork))
+}
+
+// pulledBy serves a pull if the queue admits its puller. One that has proved its name cannot claim another's as an alias.
+func (queue *queue) pulledBy(circuit channel.Circuit, names []defs.Name, v visitor) {
+	q, puller := queue.q, names[0]
+	if queue.def.Authenticator != 0 {
+		names = slices.DeleteFunc(names, func(name defs.Name) bool { return name != v.name() && q.host.Answering(name) == name })
+	}
+	if !v.mayUse(q, queue.def) || queue.def.Authenticator != 0 && v.name() != puller {
+		queue.turnAway(puller)
+		circuit.Close(wire.Close{Done: true, Reason: defs.NotAuthorized})
+	} else if kept := queue.keptFor(names); len(kept) > 0 && q.phase < closing {
+		serve(&pull{circuit: circuit, puller: puller, kept: kept, guard: v.guard})
+	} else {
+		circuit.Close(wire.Close{Done: true})
+	}
+}
+
+// turnAway notes why what is kept for a name is not pulled.
+func (queue *queue) turnAway(name defs.Name) {
+	if k := queue.keeping.Get(name); k != nil && k.pull == nil {
+		for _, l := range k.lanes {
+			if next := l.next(); next != nil {
+				l.heldUp(next, defs.NotAuthorized)
+			}
+		}
+	}
 }
 
 func serve(p *pull) {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,12 +19,16 @@ type recovery struct {
 	entries  map[entryID]*entry
 	places   map[string]*place // by encoding
 	sessions map[wire.Token]*session
+	locked   bool // see unseal
 }
 
 func (q *QueueManager) recover(folder journal.FS) error {
-	r := recovery{q, map[entryID]*entry{}, map[string]*place{}, map[wire.Token]*session{}}
+	r := recovery{q, map[entryID]*entry{}, map[string]*place{}, map[wire.Token]*session{}, false}
 	config := journal.Config{FS: folder, Identity: journal.Identity(q.identity), SegmentSize: q.tuning.SegmentSize, Spare: &q.pool.records}
 	opened, damage, err := journal.Open(config, r.replay)
+	if err == nil && r.locked {
+		err = errors.New("its journal is sealed with other credentials")
+	}
 	if err != nil {
 		return fmt.Errorf("recovering %s: %w", q.name(), err)
 	}
@@ -83,6 +88,9 @@ func (r *recovery) replayAdd(reader *codec.Reader) *entry {
 	e := &entry{id: id, order: id, place: r.readPlace(reader), fleeting: true}
 	expires := message.WallTime(reader.Fixed())
 	if data := reader.Bytes(); len(data) > 0 {
+		if data[0] == sealedMark {
+			data = r.unseal(data[1:])
+		}
 		if r.pool.decoded.Decode(data) != nil {
 			reader.Fail()
 		}
@@ -91,6 +99,18 @@ func (r *recovery) replayAdd(reader *codec.Reader) *entry {
 	}
 	e.expires, r.entries[id] = expires, e
 	return e
+}
+
+// unseal stops the recovery for a message that does not open. Its record is sound, so the credentials
+// are not those that it was sealed with, and to go on would be to lose it.
+func (r *recovery) unseal(sealed []byte) []byte {
+	if r.keeper != nil {
+		if data, err := r.keeper.journalVault().Open(sealed); err == nil {
+			return data
+		}
+	}
+	r.locked = true
+	return (&message.Message{}).Append(nil)
 }
 
 func (r *recovery) readPlace(reader *codec.Reader) *place {

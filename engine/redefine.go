@@ -23,6 +23,7 @@ func (q *QueueManager) redefine(table *route.Table) {
 	}
 	q.redefineOutlets()
 	q.endUnlistened()
+	q.keeper.redefined(old)
 	q.cutSessions(!table.RoutesAs(old))
 	failovers := q.dismissFailovers()
 	for l := range q.lanes.Values() {
@@ -40,10 +41,10 @@ func (q *QueueManager) redefine(table *route.Table) {
 // redefineOutlets keeps the channel of each connection that would dial as it did.
 func (q *QueueManager) redefineOutlets() {
 	old := q.outlets
-	q.outlets = collections.Table[*defs.Connection, *outlet]{}
+	q.outlets = collections.Table[outletKey, *outlet]{}
 	for o := range old.Values() {
 		def := q.table.Connection(o.def.Name)
-		if def == nil || !dialsAlike(*def, *o.def) || q.outlets.Get(def) != nil {
+		if def == nil || !dialsAlike(*def, *o.def) || q.outlets.Get(outletKey{def, o.secured}) != nil {
 			if o.dialled != nil {
 				o.dialled.End()
 			}
@@ -52,7 +53,7 @@ func (q *QueueManager) redefineOutlets() {
 		if o.def = def; o.dialled != nil {
 			o.dialled.Connection = def
 		}
-		q.outlets.Add(def, o)
+		q.outlets.Add(o.outletKey, o)
 	}
 }
 
@@ -70,7 +71,7 @@ func (q *QueueManager) cutSessions(rerouted bool) {
 				h.cut()
 			}
 		case *inlet:
-			if h.place == nil || h.place.reason != defs.OK || h.place.lane == nil && !q.leadsTo(h.address, h.place.queue) || h.place.lane != nil && rerouted {
+			if h.place == nil || h.guarded != nil || h.place.queue.def.Secured() || h.place.reason != defs.OK || h.place.lane == nil && !q.leadsTo(h.address, h.place.queue) || h.place.lane != nil && rerouted {
 				h.cut()
 			}
 		case *servant:

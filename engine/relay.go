@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"hash/fnv"
 	"slices"
 
@@ -23,6 +24,9 @@ type relay struct {
 	// ask sends its first frame by an exit. It is kept until that is answered, in case it must fail over.
 	ask func(exit route.Exit, detours int) bool
 	attempt
+	// guarded and asking are set where a circuit's security ends, and begins anew.
+	guarded *guarded
+	asking  *asking
 	// sent and acked are what it has seen pass, so that it knows when its channels are idle.
 	sent, acked wire.Number
 }
@@ -91,27 +95,41 @@ func (r *relay) cut() {
 	r.to.circuit.Close(wire.Close{})
 }
 
-func (q *QueueManager) relayOpen(from channel.Circuit, open wire.Open, c *route.Candidate) {
-	r := q.newRelay(from)
-	r.maxSize, open.Relays = route.SizeLimit(c.Queue), append(open.Relays, q.asRelay(&open))
-	open.Address, open.Over = c.Address, 0
+// relayOpen is given the visitor if the circuit's security has ended here.
+func (q *QueueManager) relayOpen(from channel.Circuit, o *approach, v *visitor) {
+	r, open := q.newRelay(from), o.Open
+	r.maxSize, open.Relays = route.SizeLimit(o.Queue), append(open.Relays, q.asRelay(&open))
+	open.Address, open.Over = o.Candidate.Address, 0
+	if v != nil && (open.Protection != wire.Protection{} || v.own) {
+		r.guarded = &guarded{*v, cmp.Or(o.Queue, &defs.Queue{})}
+		r.asking = &asking{Protection: wire.Protection{Guard: v.guard.Raised(r.guarded.def.Guard), Discovering: open.Discovering}}
+	}
 	r.ask = func(exit route.Exit, detours int) bool {
 		onward := open
 		if onward.Toward, onward.Detours = exit.Toward, open.Detours+detours; onward.Detours > route.MaxDetours {
 			r.failover = nil // which says nothing of the exit
 			return false
 		}
-		return sendFirst(r, exit, onward)
+		if r.asking != nil {
+			onward.Protection = r.asking.over(q, exit.Connection)
+		}
+		return sendFirst(r, exit, onward, onward.Guard, onward.Lane)
 	}
-	r.leave(c.Exit, c.Address)
+	r.leave(o.Exit, open.Address)
 }
 
-func sendFirst[B wire.Body](r *relay, exit route.Exit, frame B) bool {
-	joined := r.join(r.q.outletOf(exit.Connection).reach())
-	if joined {
-		channel.Send(r.to.circuit, frame)
+func sendFirst[B wire.Body](r *relay, exit route.Exit, frame B, guard defs.Guard, lane wire.LaneID) bool {
+	c := r.q.outletFor(exit.Connection, guard).reach()
+	switch {
+	case c == nil:
+		return false
+	case r.asking != nil:
+		r.to.circuit = beginCovered(c, &r.to, guard, lane)
+	default:
+		r.join(c)
 	}
-	return joined
+	channel.Send(r.to.circuit, frame)
+	return true
 }
 
 func (q *QueueManager) relayPull(from channel.Circuit, pull wire.Pull) {
@@ -121,27 +139,27 @@ func (q *QueueManager) relayPull(from channel.Circuit, pull wire.Pull) {
 		return
 	}
 	r := q.newRelay(from)
-	r.pull, pull.Toward = true, first.Toward
-	r.ask = func(exit route.Exit, _ int) bool { return sendFirst(r, exit, pull) }
+	r.pull, pull.Toward, pull.Relayed = true, first.Toward, pull.Secured()
+	r.ask = func(exit route.Exit, _ int) bool { return sendFirst(r, exit, pull, pull.Guard, wire.LaneID{}) }
 	r.leave(first, defs.Address{QMgr: first.Toward})
 }
 
 // alongPull takes a circuit that a pull asked for. Either this queue manager pulled, or it relayed
 // the pull and now relays the circuit back along it, or the pull is over and the circuit is closed.
-func (q *QueueManager) alongPull(circuit channel.Circuit, over wire.CircuitID) (back *relay, pulled bool) {
+func (q *QueueManager) alongPull(circuit channel.Circuit, over wire.CircuitID) (back *relay, own *puller) {
 	switch pull := circuit.Channel.Handler(over).(type) {
 	case *puller:
-		return nil, true
+		return nil, pull
 	case *relayEnd:
 		if pull.pull && pull == &pull.to {
 			back = q.newRelay(circuit)
 			back.join(pull.from.circuit.Channel)
 			back.over = pull.from.circuit.ID
-			return back, false
+			return back, nil
 		}
 	}
 	circuit.Close(wire.Close{})
-	return nil, false
+	return nil, nil
 }
 
 // Receive is for the channel.
@@ -150,7 +168,7 @@ func (e *relayEnd) Receive(frame wire.Frame) error {
 	switch frame.Kind {
 	case wire.OpenedKind:
 		opened, err := wire.DecodeOpened(frame.Body)
-		if e.ask = nil; err == nil {
+		if e.ask = nil; err == nil && e.vouchesFor(&opened) {
 			if e.over == 0 {
 				opened.Relays = slices.Insert(opened.Relays, 0, e.q.name())
 			}
@@ -171,13 +189,33 @@ func (e *relayEnd) Receive(frame wire.Frame) error {
 		if err != nil {
 			return err
 		}
-		e.sent = data.Number
-	case wire.ProbeKind, wire.RequestKind:
+		if e.sent = data.Number; e.guarded != nil && (!e.guarded.stillMayUse(e.q, e.guarded.def) || e.asking.lapsed(e.q)) {
+			e.refuse()
+			return nil
+		}
+	case wire.ProbeKind, wire.RequestKind, wire.ShakeKind, wire.PackedKind, wire.SealedKind:
 	default:
 		return codec.ErrMalformed
 	}
 	channel.Send(onward, wire.Raw{Of: frame.Kind, Bytes: frame.Body})
 	return nil
+}
+
+// vouchesFor has a relay at which security begins anew judge the receiver, in the sender's place.
+func (r *relay) vouchesFor(opened *wire.Opened) bool {
+	if r.asking == nil || opened.Receiver == "" { // which only teaches a guard, and settles nothing
+		return true
+	}
+	trusted := r.asking.trusts(r.q, r.to.circuit, r.asking.over(r.q, r.exit.Connection).Guard, opened)
+	if opened.Demand.Certified = demandOf(r.guarded.def).Certified; !trusted {
+		r.refuse()
+	}
+	return trusted
+}
+
+func (r *relay) refuse() {
+	r.from.circuit.Close(wire.Close{Reason: defs.NotAuthorized})
+	r.cut()
 }
 
 // Closed is for the channel.

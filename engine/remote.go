@@ -24,6 +24,7 @@ type RemoteQueue struct {
 	confirm bool
 	attempt
 	open    wire.Open
+	asking  asking
 	circuit channel.Circuit
 	ready   bool // the owner has taken the session
 
@@ -89,20 +90,22 @@ func (r *RemoteQueue) ask(operation wire.Operation, filter *message.Filter, call
 		r.end(Refused, defs.TooLarge)
 	case c.Action != route.Pass:
 		r.end(Refused, cmp.Or(c.Reason, defs.NotSynchronous))
-	case r.ready && r.circuit.Channel.Live():
+	case r.ready && r.circuit.Channel.Live() && !r.asking.lapsed(q):
 		channel.Send(r.circuit, r.request)
 	default:
 		r.circuit.Close(wire.Close{})
 		r.ready, r.attempt = false, q.attemptAt(c.Exit, c.Address)
 		r.open = wire.Open{Purpose: wire.ForRequests, Lane: r.id, Address: c.Address, Waiting: true}
+		r.asking = q.askingFor(c.Queue)
 		r.dial()
 	}
 	q.finish()
 }
 
 func (r *RemoteQueue) dial() {
-	if c := r.q.outletOf(r.exit.Connection).reach(); c != nil {
-		r.circuit, r.open.Detours = c.Begin((*remoteEnd)(r)), r.detours()
+	r.open.Protection = r.asking.over(r.q, r.exit.Connection)
+	if c := r.q.outletFor(r.exit.Connection, r.open.Guard).reach(); c != nil {
+		r.circuit, r.open.Detours = beginCovered(c, (*remoteEnd)(r), r.open.Guard, r.id), r.detours()
 		channel.Send(r.circuit, r.open)
 	} else {
 		(*remoteEnd)(r).Closed(wire.Close{Reason: defs.Unreachable})
@@ -136,9 +139,7 @@ func (e *remoteEnd) Receive(frame wire.Frame) error {
 	case r.caller == nil || r.ready == (frame.Kind == wire.OpenedKind):
 		return codec.ErrMalformed
 	case frame.Kind == wire.OpenedKind:
-		r.ready = true
-		channel.Send(r.circuit, r.request)
-		return nil
+		return r.answered(frame.Body)
 	case frame.Kind == wire.DataKind:
 		return r.receivePart(frame.Body)
 	}
@@ -147,6 +148,23 @@ func (e *remoteEnd) Receive(frame wire.Frame) error {
 		return codec.ErrMalformed
 	}
 	r.end(Status(outcome.Status), outcome.Reason)
+	return nil
+}
+
+func (r *RemoteQueue) answered(body []byte) error {
+	switch opened, err := wire.DecodeOpened(body); {
+	case err != nil:
+		return err
+	case r.asking.learns(&opened):
+		r.circuit.Close(wire.Close{})
+		r.dial()
+	case opened.Reason != defs.OK || !r.asking.trusts(r.q, r.circuit, r.open.Guard, &opened):
+		r.circuit.Close(wire.Close{})
+		r.end(Refused, defs.NotAuthorized)
+	default:
+		r.ready = true
+		channel.Send(r.circuit, r.request)
+	}
 	return nil
 }
 

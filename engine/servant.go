@@ -20,6 +20,7 @@ type servant struct {
 	address defs.Address
 	id      wire.LaneID
 	circuit channel.Circuit
+	visitor visitor
 	// asked says that a request is yet to be answered.
 	asked bool
 	// unheard says that it has sent a message that is nowhere else, and has heard nothing since.
@@ -27,12 +28,13 @@ type servant struct {
 }
 
 // serveRequests takes an Open for requests, which the rules do not pass on.
-func (q *QueueManager) serveRequests(circuit channel.Circuit, open *wire.Open, c *route.Candidate) {
+func (q *QueueManager) serveRequests(circuit channel.Circuit, o *approach, v visitor) {
 	var local *Queue
+	open, c := &o.Open, &o.Candidate
 	switch {
 	case q.ibm != nil && open.Address.QMgr == q.name():
 		local, c.Reason = q.Open(open.Address.Queue), defs.UnknownQueue
-	case c.Action == route.Deliver:
+	case c.Action == route.Deliver && c.Reason == defs.OK:
 		local = q.Open(c.Queue.Name)
 	}
 	if local == nil {
@@ -44,10 +46,10 @@ func (q *QueueManager) serveRequests(circuit channel.Circuit, open *wire.Open, c
 	} else if q.servants == nil {
 		q.servants = map[wire.LaneID]*servant{}
 	}
-	s := &servant{queue: (*queue)(local), address: open.Address, id: open.Lane, circuit: circuit}
+	s := &servant{queue: (*queue)(local), address: open.Address, id: open.Lane, circuit: circuit, visitor: v}
 	q.servants[s.id] = s
 	circuit.Attach(s)
-	channel.Send(circuit, wire.Opened{Receiver: q.name()})
+	channel.Send(circuit, wire.Opened{Receiver: q.name(), Demand: wire.Demand{Certified: demandOf(local.def).Certified}})
 }
 
 // Receive is for the channel.
@@ -59,6 +61,11 @@ func (s *servant) Receive(frame wire.Frame) error {
 	}
 	if s.asked && request.Operation != wire.Cancel {
 		return codec.ErrMalformed
+	}
+	if !s.visitor.mayUse(s.queue.q, s.queue.def) {
+		s.circuit.Close(wire.Close{Reason: defs.NotAuthorized})
+		s.cut()
+		return nil
 	}
 	confirm, selection := ConfirmID(binary.LittleEndian.Uint64(s.id[:])|1<<63), Selection{Wait: request.Operation == wire.GetAndWait}
 	if len(request.Filter) > 0 {

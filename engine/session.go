@@ -80,6 +80,15 @@ func (l *lane) Receive(frame wire.Frame) error {
 
 // answered takes the answer to an Open, or a refusal that ends the session.
 func (l *lane) answered(opened *wire.Opened) {
+	if l.asking.learns(opened) {
+		l.endSession()
+		l.board("")
+		l.kick()
+		return
+	} else if !l.trusts(opened) {
+		l.lost(defs.NotAuthorized, false)
+		return
+	}
 	l.unsent, l.tries = nil, 0
 	l.settle(&l.flight, opened)
 	l.settleDoubts(opened)

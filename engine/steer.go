@@ -1,8 +1,11 @@
 package engine
 
 import (
+	"cmp"
+
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/route"
+	"github.com/mqesim/mqesim/engine/wire"
 	"github.com/mqesim/mqesim/internal/collections"
 )
 
@@ -33,7 +36,45 @@ func (l *lane) aim(first route.Exit, keptFor defs.Name) {
 	if l.attempt = l.q.attemptAt(first, l.place.address); l.failover != nil {
 		l.failover.lanes = append(l.failover.lanes, l)
 	}
+	def := l.q.throughOf(l)
+	if fresh := l.q.askingFor(def); !fresh.Discovering || !l.asking.Discovering {
+		if l.asking.Protection != fresh.Protection && l.way != nil {
+			l.endSession()
+		}
+		l.asking.Protection = fresh.Protection
+	}
 	l.board(keptFor)
+}
+
+// throughOf is the queue whose guard a lane has, or nil.
+func (q *QueueManager) throughOf(l *lane) *defs.Queue {
+	if !l.waited() {
+		return l.place.queue.def
+	}
+	if c := q.resolve(route.Request{Address: l.place.address}); c.Action == route.Pass {
+		return c.Queue
+	}
+	return nil
+}
+
+// protection is that of the lane's sessions. A pull brings its own.
+func (l *lane) protection() wire.Protection {
+	if l.keeping == nil || l.keeping.pull == nil {
+		return l.asking.over(l.q, l.exit.Connection)
+	}
+	guard := l.keeping.pull.guard
+	guard.Compressor = cmp.Or(guard.Compressor, l.asking.Compressor)
+	return wire.Protection{Guard: guard}
+}
+
+// trusts is for the answer to an Open. What is pulled may go only to the puller that proved itself.
+func (l *lane) trusts(opened *wire.Opened) bool {
+	guard := l.protection().Guard
+	if !l.asking.trusts(l.q, l.circuit, guard, opened) {
+		return false
+	}
+	peer, _ := l.circuit.Peer()
+	return guard.Authenticator == 0 || l.keeping == nil || peer.Name == l.keeping.pull.puller
 }
 
 // board puts the lane on the way of its exit. If that is a new one, what it had in flight stays behind.
@@ -45,7 +86,7 @@ func (l *lane) board(keptFor defs.Name) {
 		pulled = l.place.queue.keepingFor(keptFor)
 		next, pulled.listener = &pulled.way, l.q.ibm != nil
 	} else if l.exit.Connection != nil {
-		pushed = l.q.outletOf(l.exit.Connection)
+		pushed = l.q.outletFor(l.exit.Connection, l.asking.over(l.q, l.exit.Connection).Guard)
 		next = &pushed.way
 	}
 	if next == l.way {

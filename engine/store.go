@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/mqesim/mqesim/engine/codec"
 	"github.com/mqesim/mqesim/engine/journal"
+	"github.com/mqesim/mqesim/engine/security"
 	"github.com/mqesim/mqesim/engine/wire"
 	"github.com/mqesim/mqesim/internal/units"
 )
@@ -10,7 +11,7 @@ import (
 // A journal record is a list of these operations, which happen together. Each says all that it
 // means, so that the sound ones are of use when others are damaged.
 //
-//	add     id  place  expires  message         a message that is left out is empty
+//	add     id  place  expires  message         a message that is left out is empty; one may be sealed
 //	update  id  order  state  claim  [backouts]  [session]  replaces the last update
 //	delete  id
 //	mark    lane  token  number
@@ -43,6 +44,7 @@ type store struct {
 	// settled are entries whose deletion is yet to be journalled. See deleteLater.
 	settled      [4]entryID
 	settledCount int
+	sealed       []byte // scratch
 }
 
 // append returns the open record, to be appended to.
@@ -157,6 +159,8 @@ func (s *store) boundary() {
 func (s *store) hasRoom(p *place, size units.Size) bool {
 	if p.inMemory {
 		size = 0
+	} else if p.vault != nil {
+		size += 1 + security.VaultOverhead
 	}
 	return s.journal == nil || s.journal.HasRoom(size+units.Size(len(p.encoded)))
 }
@@ -176,6 +180,9 @@ func (s *store) writeAdd(e *entry) {
 	b = codec.AppendText(codec.AppendNumber(append(b, addOperation), e.id), e.place.encoded)
 	if b = codec.AppendFixed(b, e.expires); e.fleeting {
 		b = append(b, 0)
+	} else if vault := e.place.vault; vault != nil {
+		s.sealed = vault.Seal(append(s.sealed[:0], sealedMark), e.data)
+		b = codec.AppendText(b, s.sealed)
 	} else {
 		b = codec.AppendText(b, e.data)
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/mqesim/mqesim/engine/channel"
+	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/wire"
 	"github.com/mqesim/mqesim/internal/units"
 )
@@ -88,6 +89,9 @@ func (l *lane) numberNext() bool {
 	switch {
 	case e == nil:
 		return l.strict
+	case l.asking.lapsed(q):
+		l.lost(defs.NotAuthorized, false)
+		return false
 	case e.size > l.maxSize && l.sender != nil:
 		return l.sender.setAside(e)
 	case e.size > l.maxSize:

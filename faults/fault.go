@@ -33,6 +33,7 @@ type Fault struct {
 
 	OneWay   bool                  // partition
 	Change   topologies.LinkChange // degrade
+	Chance   units.Chance          // tamper
 	SyncTime time.Duration         // disk-slow
 	BackupAt time.Duration         // restore
 	Offset   time.Duration         // clock; may be negative
@@ -47,6 +48,7 @@ type Kind uint8
 const (
 	Partition Kind = iota
 	Degrade
+	Tamper
 	Reset
 	Crash
 	PowerLoss
@@ -59,18 +61,25 @@ const (
 	Wipe
 	Restore
 	Clock
+	ExpireCertificate
+	RevokeCertificate
+	// Kinds counts them.
+	Kinds
 )
 
 // KindWords are the kinds as users write them, indexed by Kind.
 var KindWords = []string{
-	"partition", "degrade", "reset", "crash", "power-loss", "stop", "pause",
-	"disk-full", "disk-slow", "disk-error", "bit-rot", "wipe", "restore", "clock",
+	"partition", "degrade", "tamper", "reset", "crash", "power-loss", "stop", "pause",
+	"disk-full", "disk-slow", "disk-error", "bit-rot", "wipe", "restore", "clock", "expire-certificate", "revoke-certificate",
 }
 
 func (k Kind) String() string { return KindWords[k] }
 
 // OnLinks reports whether the kind acts on pairs rather than on queue managers.
 func (k Kind) OnLinks() bool { return k <= Reset }
+
+// OnCertificates reports whether the kind needs the queue managers to have credentials.
+func (k Kind) OnCertificates() bool { return k == ExpireCertificate || k == RevokeCertificate }
 
 // Instant reports whether the kind has no duration.
 func (k Kind) Instant() bool { return k == Reset || k == BitRot }

@@ -15,6 +15,8 @@ func (t *Table) strikeLink(w *sim.World, pair topologies.Pair) (end func()) {
 		return nil
 	case t.Kind == Degrade:
 		return link.Degrade(t.Change, &t.Hits)
+	case t.Kind == Tamper:
+		return link.Tamper(t.Chance, &t.Hits)
 	case t.OneWay:
 		return link.Cut(pair[0], &t.Hits)
 	}
@@ -38,6 +40,10 @@ func (t *Table) strikeNode(n *sim.Node) (end func()) {
 		return n.Pause(&t.Hits)
 	case Clock:
 		return n.ShiftClock(t.Offset, &t.Hits)
+	case ExpireCertificate:
+		return n.Expire(&t.Hits)
+	case RevokeCertificate:
+		return n.Revoke(&t.Hits)
 	case DiskFull:
 		return n.Disk.Afflict(disk.Trouble{Kind: disk.Full, Hits: &t.Hits})
 	case DiskSlow:

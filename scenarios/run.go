@@ -84,7 +84,9 @@ func Watch(scenario *spec.Scenario, seed random.Seed, see func(sim.Moment) (goOn
 // newRun gives each tap the run before anything is set going.
 func newRun(scenario *spec.Scenario, seed random.Seed, taps ...func(*run)) *run {
 	world := sim.New(scenario.Topology, seed)
-	world.Tuning = scenario.Tuning
+	if world.Tuning = scenario.Tuning; scenario.Secure() {
+		world.Secure()
+	}
 	r := &run{scenario: scenario, world: world, clock: world.Clock, walker: analysis.NewWalker(scenario.Topology)}
 	r.agenda = apps.Agenda{Clock: r.clock, Settle: scenario.Settle}
 	r.apps = apps.Run{World: world, Ledger: &r.ledger, Agenda: &r.agenda, BookOf: r.bookOf, LeadsTo: r.leadsTo, Find: r.find}

@@ -22,7 +22,7 @@ func (n *Node) Inspect() (*engine.QueueManager, error) {
 	duplicate := disk.New(disk.Config{Clock: clock.New(), Pool: &disk.Pool{}})
 	duplicate.Load(n.Disk.Image())
 	return engine.New(engine.Config{
-		Name: n.Name, Table: n.Table(), Host: detached{}, Folder: duplicate, Observer: detached{}, Pool: &engine.Pool{}, Rules: n.Rules,
+		Name: n.Name, Table: n.Table(), Host: detached{}, Folder: duplicate, Observer: detached{}, Pool: &engine.Pool{}, Rules: n.Rules, Security: n.security(),
 	})
 }
 

@@ -105,7 +105,7 @@ func (n *Node) start() {
 	n.observer.Recovering()
 	qm, err := engine.New(engine.Config{
 		Name: n.Name, Table: n.Table(), Host: (*process)(n), Folder: n.Disk,
-		Observer: n.observer, Pool: &n.world.memory, Tuning: n.world.Tuning, Rules: n.Rules,
+		Observer: n.observer, Pool: &n.world.memory, Tuning: n.world.Tuning, Rules: n.Rules, Security: n.security(),
 	})
 	n.observer.Recovered()
 	if n.qm, n.Err = qm, err; err != nil {

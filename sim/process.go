@@ -160,7 +160,9 @@ func (t *timer) Fire() {
 
 // Dial begins the session of a client that runs on the node. It ends with the node's process.
 func (n *Node) Dial(connection *defs.Connection, id engine.ConfirmID, caller engine.Remote) engine.Session {
-	return engine.Dial(engine.ClientConfig{Name: n.Name, Host: (*process)(n), Pool: &n.world.memory, Connection: connection, ID: id, Caller: caller})
+	return engine.Dial(engine.ClientConfig{
+		Name: n.Name, Host: (*process)(n), Pool: &n.world.memory, Connection: connection, ID: id, Caller: caller, Keeper: n.clientKeeper(connection),
+	})
 }
 
 // Answering is the name of the queue manager that a connection to a host reaches.

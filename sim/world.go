@@ -23,9 +23,10 @@ type World struct {
 	Nodes  []Node
 	Tuning engine.Tuning
 
-	see    func(Moment)
-	memory engine.Pool
-	pages  disk.Pool
+	credentials *credentials // nil unless it is secure
+	see         func(Moment)
+	memory      engine.Pool
+	pages       disk.Pool
 }
 
 // New returns a world in which nothing has started.
@@ -40,6 +41,9 @@ func New(topology *topologies.Topology, seed random.Seed) *World {
 			Clock: w.Clock, Pool: &w.pages, Settings: n.Model.Disk, Client: (*process)(n),
 			Stream: random.New(seed, "disk", string(n.Name)),
 		})
+	}
+	if topology.Guarded() {
+		w.Secure()
 	}
 	return w
 }

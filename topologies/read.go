@@ -97,6 +97,7 @@ func (m *Matcher) readFleets(d *Draft) {
 	m.Topology = unlinked(spellOut(m.fleets, members.Used()))
 	m.MQSC = account
 	m.reportRepeats()
+	m.checkCertification()
 }
 
 func spellOut(fleets []fleet, room int64) []QMgr {
@@ -147,6 +148,7 @@ func (m *Matcher) readModel(t *tomlfile.Table) *Model {
 	queues := t.Tables("queues", "a queue")
 	soundQueues := readQueues(queues, q)
 	readServices(t, q, queues, soundQueues)
+	readCertification(t, q)
 	t.Close()
 	if !soundQueues || !t.Sound("queues", "external", "mqsc", "script") {
 		m.catalogues[model] = &catalogue{doubtful: true}

@@ -57,7 +57,7 @@ func readQueue(t *tomlfile.Table, owner *defs.QMgr, q defs.Queue) defs.Queue {
 		t.When("mode", q.Stores(), "a queue that stores, and a sync remote queue does not", func() { readStore(t, &q) })
 	})
 	t.When("type", q.Type == defs.Local, "a local or model queue", func() { readHandling(t, &q) })
-	t.Unsupported("cryptor", "compressor", "authenticator", "allow")
+	readGuard(t, &q)
 	return q
 }
 

@@ -56,6 +56,8 @@ func (s *State) checkQueue(q *defs.Queue) error {
 		demand(q.Lifetime == 0, "a model queue cannot be made while a queue manager runs"),
 		demand(q.Type == defs.Local || q.Handling == defs.Handling{}, "a key does not fit the queue's type"),
 		demand(q.Events.High == 0 || s.Defs.QueueEvents != "", "the queue manager has no event queue"),
+		demand(q.Valid() && (q.Allow == nil || q.Authenticator != 0) && (!q.OwnCertificate || q.Authenticator == defs.ByCertificate),
+			"allow needs an authenticator, and own_certificate needs that to be certificate"),
 		demand(q.Listener == nil || s.Defs.Role == defs.Gateway, "only a gateway has listener queues"),
 		demand(!q.Stores() || q.Storage == defs.Memory || s.Defs.Storage != defs.Memory || route.Compile(s.file).Journals(),
 			"the queue manager keeps nothing on a disk, so neither can the queue"),

@@ -87,6 +87,12 @@ func (c *Command) LongestWait() time.Duration {
 	return max(queue.LongestWait(), tuning.Reconnect.High)
 }
 
+// Guard is what it says of a queue's.
+func (c *Command) Guard() (guard defs.Guard) {
+	_ = c.Keys.into(&guard) // it takes the keys that it has
+	return guard
+}
+
 // String says what it does, such as "create queue Orders".
 func (c *Command) String() string {
 	var named struct {

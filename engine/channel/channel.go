@@ -5,6 +5,7 @@ import (
 
 	"github.com/mqesim/mqesim/engine/codec"
 	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/engine/security"
 	"github.com/mqesim/mqesim/engine/wire"
 )
 
@@ -19,10 +20,12 @@ const (
 
 // Channel is one channel.
 type Channel struct {
-	set     *Set
-	socket  Socket // nil once it is dead
-	state   state
-	dirty   bool
+	set    *Set
+	socket Socket // nil once it is dead
+	state  state
+	dirty  bool
+	// unheard says that it was dialled by the other end, which has yet to send anything.
+	unheard bool
 	Adapter defs.Adapter
 	// Proven says that the greeting was completed.
 	Proven bool
@@ -37,13 +40,16 @@ type Channel struct {
 	firstCircuit [1]attachment
 	nextCircuit  wire.CircuitID
 	packets      *packets // for udp
+	tunnel       *tunnel  // if it is secure
 	unsent       []byte   // frames that wait for a flush, or for the greeting to be answered
 	unread       []byte   // the beginning of a frame
 
 	// Connection is what it was dialled for, or nil if the other end dialled.
 	Connection *defs.Connection
 	// Hello is what the end that dialled said.
-	Hello     wire.Hello
+	Hello wire.Hello
+	// Peer is the other end of a secure channel.
+	Peer      *security.Peer
 	watch     Timer
 	handshake time.Duration // how long the greeting took
 	place     int
@@ -81,10 +87,31 @@ func (c *Channel) touch() {
 
 // Connected is for the host.
 func (c *Channel) Connected() {
-	if c.Live() {
-		greet(c, c.Hello)
-		c.set.Owner.Finish()
+	if !c.Live() {
+		return
 	}
+	if c.tunnel != nil {
+		c.tunnel.dial()
+	} else {
+		c.sayHello()
+	}
+	c.set.Owner.Finish()
+}
+
+func (c *Channel) sayHello() {
+	c.prove()
+	greet(c, c.Hello)
+}
+
+func (c *Channel) prove() {
+	if c.tunnel != nil {
+		greet(c, wire.Raw{Of: wire.ProofKind, Bytes: c.set.Keeper.Prove(c.tunnel.keys)})
+	}
+}
+
+// acceptable is asked when the other end has greeted.
+func (c *Channel) acceptable() bool {
+	return c.Secured() == (c.Peer != nil) && (c.set.Keeper == nil || c.set.Keeper.Accepts(c))
 }
 
 // greet sends a frame ahead of those that wait for the greeting to end.
@@ -103,13 +130,29 @@ func (c *Channel) Received(data []byte) {
 	if !c.Live() {
 		return
 	}
+	if c.unheard {
+		if c.unheard = false; c.set.Keeper != nil && c.opensTunnel(data) {
+			c.secure()
+		}
+	}
+	switch {
+	case c.tunnel == nil:
+		c.receive(data)
+	case c.packets != nil:
+		c.tunnel.receivePacket(data)
+	default:
+		c.tunnel.receiveStream(data)
+	}
+	c.set.Owner.Finish()
+}
+
+func (c *Channel) receive(data []byte) {
 	if c.packets != nil {
 		c.packets.receive(data)
 	} else {
 		c.read(data)
 		c.heardAt = c.set.Host.Now()
 	}
-	c.set.Owner.Finish()
 }
 
 // Closed is for the host.
@@ -146,13 +189,20 @@ func (c *Channel) take(frame wire.Frame) (err error) {
 	case c.state == established && frame.Circuit != 0:
 		return c.dispatch(frame)
 	case c.state == established && frame.Kind == wire.HeartbeatKind:
-	case c.state == greeting && c.Dialled() && frame.Kind == wire.WelcomeKind:
+	case c.state == greeting && c.tunnel != nil && c.Peer == nil && frame.Kind == wire.ProofKind:
+		c.Peer, err = c.set.Keeper.Meet(frame.Body, c.tunnel.keys)
+		return err
+	case c.state == greeting && c.Dialled() && frame.Kind == wire.WelcomeKind && c.acceptable():
 		c.establish()
 	case c.state == greeting && !c.Dialled() && frame.Kind == wire.HelloKind:
-		if c.Hello, err = wire.DecodeHello(frame.Body); err != nil || !c.set.Owner.Admit(c) {
+		if c.Hello, err = wire.DecodeHello(frame.Body); err != nil || !c.acceptable() || !c.set.Owner.Admit(c) {
 			c.End()
 			return err
 		}
+		if c.packets != nil {
+			c.packets.SetPacketSize(c.packetSize())
+		}
+		c.prove()
 		greet(c, wire.Welcome)
 		c.establish()
 	default:
@@ -166,7 +216,6 @@ func (c *Channel) establish() {
 	c.state, c.Proven, c.handshake = established, true, now-c.usedAt
 	c.heardAt, c.usedAt = now, now
 	if c.packets != nil {
-		c.packets.SetPacketSize(int(c.Hello.PacketSize))
 		c.packets.Write(c.unsent)
 		c.unsent = nil
 	}
@@ -219,7 +268,9 @@ func (c *Channel) close() {
 	if c.socket != nil {
 		c.socket.Close()
 	}
-	c.state = ended
+	if c.state = ended; c.tunnel != nil {
+		c.tunnel.end()
+	}
 	c.watch.Release()
 	c.set.remove(c)
 	c.set.Owner.Ended(c)

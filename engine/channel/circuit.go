@@ -21,11 +21,13 @@ type Handler interface {
 type Circuit struct {
 	Channel *Channel
 	ID      wire.CircuitID
+	cover   *cover // nil for most
 }
 
 type attachment struct {
 	id      wire.CircuitID
 	handler Handler
+	cover   *cover
 }
 
 func (a attachment) busy() bool { return a.handler.Busy() }
@@ -33,15 +35,18 @@ func (a attachment) busy() bool { return a.handler.Busy() }
 // Begin begins a circuit. Its first frame must be of a kind that begins one.
 func (c *Channel) Begin(handler Handler) Circuit {
 	c.nextCircuit += 2
-	circuit := Circuit{c, c.nextCircuit}
+	circuit := Circuit{Channel: c, ID: c.nextCircuit}
 	circuit.Attach(handler)
 	return circuit
 }
 
 // Attach has the circuit's frames given to handler.
 func (c Circuit) Attach(handler Handler) {
-	place, _ := c.Channel.find(c.ID)
-	c.Channel.circuits = slices.Insert(c.Channel.circuits, place, attachment{c.ID, handler})
+	if place, found := c.Channel.find(c.ID); found {
+		c.Channel.circuits[place] = attachment{c.ID, handler, c.cover}
+	} else {
+		c.Channel.circuits = slices.Insert(c.Channel.circuits, place, attachment{c.ID, handler, c.cover})
+	}
 }
 
 // Handler returns the handler of one of the channel's circuits, or nil.
@@ -67,7 +72,13 @@ func (c *Channel) find(id wire.CircuitID) (place int, found bool) {
 // Send sends a frame on a circuit.
 func Send[B wire.Body](c Circuit, body B) {
 	c.Channel.noteUse(body.Kind())
-	send(c.Channel, c.ID, body)
+	if c.cover == nil || !confidential(body.Kind()) {
+		send(c.Channel, c.ID, body)
+		return
+	}
+	buffers := c.Channel.set.Buffers
+	buffers.covered = body.Append(append(slices.Grow(buffers.covered[:0], 2*wire.MaxPart), byte(body.Kind())))
+	send(c.Channel, c.ID, c.cover.wrap(buffers.covered, buffers))
 }
 
 // Hint sends an Ack in the cheapest way. Over udp it may be lost.
@@ -100,23 +111,35 @@ func (c *Channel) detach(id wire.CircuitID) {
 
 // noteUse leaves out a lane that only asks and is refused, which must not keep others from a listener.
 func (c *Channel) noteUse(kind wire.Kind) {
-	if c.state == established && (kind == wire.DataKind || kind == wire.PullKind) {
+	if c.state == established && (kind == wire.DataKind || kind == wire.PullKind || kind >= wire.PackedKind) {
 		c.usedAt = c.set.Host.Now()
 	}
 }
 
 func (c *Channel) dispatch(frame wire.Frame) error {
 	c.noteUse(frame.Kind)
-	handler := c.Handler(frame.Circuit)
+	var circuit attachment
+	if place, found := c.find(frame.Circuit); found {
+		circuit = c.circuits[place]
+	}
+	handler := circuit.handler
 	switch {
 	case handler == nil && frame.Kind.Begins() && frame.Circuit%2 != c.nextCircuit%2:
-		return c.set.Owner.Begun(Circuit{c, frame.Circuit}, frame)
+		return c.set.Owner.Begun(Circuit{Channel: c, ID: frame.Circuit}, frame)
 	case handler == nil:
 		return nil // it crossed our Close
 	case frame.Kind == wire.CloseKind:
 		how, err := wire.DecodeClose(frame.Body)
 		c.detach(frame.Circuit)
 		handler.Closed(how)
+		return err
+	case circuit.cover == nil:
+		return handler.Receive(frame)
+	case frame.Kind == wire.ShakeKind:
+		return circuit.cover.shake(Circuit{c, frame.Circuit, circuit.cover}, frame.Body)
+	}
+	frame, err := circuit.cover.unwrap(frame, c.set.Buffers)
+	if err != nil {
 		return err
 	}
 	return handler.Receive(frame)

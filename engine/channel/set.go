@@ -1,6 +1,7 @@
 package channel
 
 import (
+	"github.com/mqesim/mqesim/engine/compress"
 	"github.com/mqesim/mqesim/engine/datagram"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/wire"
@@ -22,8 +23,10 @@ type Owner interface {
 
 // Buffers is scratch space, which all queue managers on one goroutine may share. The zero Buffers works.
 type Buffers struct {
-	frame   []byte
-	packets datagram.Pool
+	frame                              []byte
+	packets                            datagram.Pool
+	sealed, opened, covered, uncovered []byte
+	workshop                           compress.Workshop
 }
 
 // Set is one queue manager's channels.
@@ -32,6 +35,8 @@ type Set struct {
 	Host    Host
 	Owner   Owner
 	Buffers *Buffers
+	// Keeper is nil if there are no credentials, and so no secure channels.
+	Keeper Keeper
 	// SpeaksIBM goes into each Hello.
 	SpeaksIBM bool
 
@@ -41,7 +46,7 @@ type Set struct {
 
 // Dial begins a channel for a direct connection, whose place among the queue manager's is number.
 // Circuits may be opened on it at once. It returns nil if there is no way.
-func (s *Set) Dial(connection *defs.Connection, number int) *Channel {
+func (s *Set) Dial(connection *defs.Connection, number int, secured bool) *Channel {
 	c := s.newChannel(connection.Adapter)
 	c.Connection = connection
 	if c.socket = s.Host.Dial(connection.Host, connection.Adapter, c); c.socket == nil {
@@ -51,14 +56,16 @@ func (s *Set) Dial(connection *defs.Connection, number int) *Channel {
 		From: s.Name, Connection: int64(number), Channel: connection.Channel, SpeaksIBM: s.SpeaksIBM,
 		Heartbeat: connection.Heartbeat, Timeout: connection.Timeout, PacketSize: connection.PacketSize,
 	}
-	s.add(c)
+	if s.add(c); secured {
+		c.secure()
+	}
 	return c
 }
 
 // Accept begins a channel on a socket that another queue manager dialled.
 func (s *Set) Accept(adapter defs.Adapter, socket Socket) Endpoint {
 	c := s.newChannel(adapter)
-	c.socket, c.nextCircuit = socket, 1
+	c.socket, c.nextCircuit, c.unheard = socket, 1, true
 	c.Hello = wire.Hello{Timeout: patience * defs.DefaultTuning.Timeout, PacketSize: defs.MinPacketSize}
 	s.add(c)
 	return c

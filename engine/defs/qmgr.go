@@ -21,6 +21,7 @@ type QMgr struct {
 	// and Undeliverable mean nothing. Its Queues and Listeners are made from this.
 	IBM *IBM
 	Services
+	Certification
 
 	At        source.Position
 	StorageAt source.Position // where Storage was set, or else At

@@ -40,6 +40,8 @@ type Queue struct {
 	// IBM is the object that an IBM MQ queue manager's queue was made from.
 	IBM *IBMQueue
 	Handling
+	Guard
+	Access
 
 	At        source.Position
 	StorageAt source.Position // where Storage was set, on the queue or its queue manager

@@ -57,6 +57,16 @@ func sign(certificate, issuer *x509.Certificate, key ed25519.PublicKey, signer e
 	return der
 }
 
+// Backdating is how long before its issue a certificate is valid, for the sake of clocks that are a little behind.
+const Backdating = time.Hour
+
+// Term is that of the root.
+func (a *Authority) Term() Term { return termOf(a.Root) }
+
+func termOf(c *x509.Certificate) Term {
+	return Term{message.WallTime(c.NotBefore.UnixNano()), message.WallTime(c.NotAfter.UnixNano())}
+}
+
 // Issue gives a certificate, in DER.
 func (a *Authority) Issue(subject Subject, key ed25519.PublicKey, term Term) []byte {
 	return sign(template(subject, key, term), a.Root, key, a.key)
@@ -75,8 +85,7 @@ func Verify(der []byte, root *x509.Certificate) (*Certificate, error) {
 	if !isEd25519 || parsed.IsCA || parsed.CheckSignatureFrom(root) != nil {
 		return nil, ErrForged
 	}
-	term := Term{message.WallTime(parsed.NotBefore.UnixNano()), message.WallTime(parsed.NotAfter.UnixNano())}
-	return &Certificate{Subject(parsed.Subject.CommonName), key, term, der}, nil
+	return &Certificate{Subject(parsed.Subject.CommonName), key, termOf(parsed), der}, nil
 }
 
 // Request asks for a certificate, and shows that the registry has its key. It is PKCS #10.

@@ -89,10 +89,8 @@ func (k *Keys) Seal(b, header, text []byte) []byte {
 	return k.out.Encrypt(b, uint64(k.sealed-1), header, text)
 }
 
-// OpenNext appends the text that was sealed next, where none can be lost or reordered.
-func (k *Keys) OpenNext(b, header, sealed []byte) ([]byte, error) {
-	return k.Open(b, k.newest, header, sealed)
-}
+// Awaited is the nonce that comes next, where none can be lost or reordered.
+func (k *Keys) Awaited() Nonce { return k.newest }
 
 // Open appends the text that was sealed with a nonce, unless that has been opened before.
 func (k *Keys) Open(b []byte, nonce Nonce, header, sealed []byte) ([]byte, error) {

@@ -32,6 +32,8 @@ type Public interface {
 	Member(name defs.Name) (Member, bool)
 	// Revoked reports whether a queue manager's certificates, and those of its queues, are revoked.
 	Revoked(name defs.Name) bool
+	// Foreign reports whether a queue manager is IBM MQ, which has no part in any of this.
+	Foreign(name defs.Name) bool
 }
 
 // Directory is a public registry that can be kept as JSON.
@@ -53,6 +55,9 @@ func (d *Directory) Member(name defs.Name) (Member, bool) {
 
 // Revoked is for Public.
 func (d *Directory) Revoked(name defs.Name) bool { return slices.Contains(d.Revocations, name) }
+
+// Foreign is for Public. All that a directory is for have credentials.
+func (*Directory) Foreign(defs.Name) bool { return false }
 
 // Root is an authority's certificate, which is PEM as text.
 type Root struct{ *x509.Certificate }

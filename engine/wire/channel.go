@@ -83,6 +83,7 @@ type Pull struct {
 	Hops   int64
 	// Names are the puller's own name, and then its aliases.
 	Names []defs.Name
+	Protection
 }
 
 // Kind is PullKind.
@@ -90,14 +91,20 @@ func (Pull) Kind() Kind { return PullKind }
 
 // Append appends the encoded body.
 func (p Pull) Append(b []byte) []byte {
+	if p.Protection != (Protection{}) {
+		b = p.append(append(b, 0)) // as no queue has an empty name
+	}
 	return appendNames(codec.AppendNumber(codec.AppendText(codec.AppendText(b, p.Queue), p.Toward), p.Hops), p.Names)
 }
 
 // DecodePull decodes a Pull.
 func DecodePull(body []byte) (Pull, error) {
 	r := codec.NewReader(body)
-	p := Pull{Queue: readName(&r), Toward: readName(&r), Hops: r.Number(), Names: readNames(&r)}
-	if len(p.Names) == 0 {
+	p := Pull{Queue: readName(&r)}
+	if p.Queue == "" {
+		p.Protection, p.Queue = readProtection(&r), readName(&r)
+	}
+	if p.Toward, p.Hops, p.Names = readName(&r), r.Number(), readNames(&r); len(p.Names) == 0 || p.Queue == "" {
 		r.Fail()
 	}
 	return p, r.End()

@@ -40,6 +40,12 @@ const (
 	SettleKind
 	RequestKind
 	CallKind
+	// ProofKind comes before a Hello or a Welcome on a secure channel.
+	ProofKind
+	// These are between the far ends of a circuit: its handshake, a packed Data, and a sealed frame.
+	ShakeKind
+	PackedKind
+	SealedKind
 	kindsEnd
 )
 

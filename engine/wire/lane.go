@@ -50,6 +50,7 @@ type Open struct {
 	Purpose Purpose
 	// Detours counts the queue managers that have sent it by a fallback.
 	Detours int
+	Protection
 	// Over is the circuit of the Pull that asked for this, if one did.
 	Over CircuitID
 	// Channel is set if the lane is an IBM MQ channel, whose messages have their addresses in Headers.
@@ -68,13 +69,15 @@ const (
 	ForScout
 	// ForRequests begins a session of Requests to the local queue at the address.
 	ForRequests
-	purposesEnd
+	// ForEnrolment asks the certificate server for certificates.
+	ForEnrolment
 )
 
-// One byte of an Open says where its messages come from, and has its purpose and detours above that.
+// One byte of an Open says where its messages come from. Above that are its purpose, its detours, and whether it has a Protection.
 const (
 	fromQueue, fromApplication, fromChannel = 0, 1, 2
 	purposeShift, detoursShift, twoBits     = 2, 4, 3
+	hasProtection                           = 0x80
 )
 
 // Relay is a queue manager that an Open passed, and a hash of what it was asked for.
@@ -90,13 +93,20 @@ func (Open) Kind() Kind { return OpenKind }
 func (o Open) Append(b []byte) []byte {
 	b = codec.AppendText(AppendAddress(append(b, o.Lane[:]...), o.Address), o.Toward)
 	b = codec.AppendNumber(codec.AppendNumber(b, o.Hops), o.MinSize)
-	switch how := byte(o.Purpose)<<purposeShift | byte(o.Detours)<<detoursShift; {
+	how := byte(o.Purpose)<<purposeShift | byte(o.Detours)<<detoursShift
+	if o.Protection != (Protection{}) {
+		how |= hasProtection
+	}
+	switch {
 	case o.Channel.Name != "":
 		b = o.Channel.append(append(b, how|fromChannel))
 	case o.Waiting:
 		b = append(b, how|fromApplication)
 	default:
 		b = append(b, how|fromQueue)
+	}
+	if how&hasProtection != 0 {
+		b = o.Protection.append(b)
 	}
 	b = codec.AppendNumber(codec.AppendNumber(b, o.Over), o.NextSize)
 	for _, relay := range o.Relays {
@@ -112,11 +122,14 @@ func DecodeOpen(body []byte) (o Open, err error) {
 	o.Address, o.Toward, o.Hops, o.MinSize = ReadAddress(&r), readName(&r), r.Number(), units.Size(r.Number())
 	how := r.Byte()
 	from := how & twoBits
-	if o.Purpose, o.Detours = Purpose(how>>purposeShift&twoBits), int(how>>detoursShift); from > fromChannel || o.Purpose >= purposesEnd {
+	if o.Purpose, o.Detours = Purpose(how>>purposeShift&twoBits), int(how&^hasProtection>>detoursShift); from > fromChannel {
 		r.Fail()
 	}
 	if o.Waiting = from == fromApplication; from == fromChannel {
 		o.Channel = readChannelEnd(&r)
+	}
+	if how&hasProtection != 0 {
+		o.Protection = readProtection(&r)
 	}
 	o.Over, o.NextSize = CircuitID(r.Number()), units.Size(r.Number())
 	for r.More() {
@@ -141,9 +154,13 @@ type Opened struct {
 	MaxSize units.Size
 	// Partial is the beginning of a message that an earlier session did not finish.
 	Partial Partial
+	Demand  Demand
 	// Relays passed the Open on toward the receiver, in this order.
 	Relays []defs.Name
 }
+
+// hasDemand is a bit beside Stop.
+const hasDemand = 2
 
 // Partial describes the first bytes of a message. They include its unique id.
 type Partial struct {
@@ -160,18 +177,24 @@ func (Opened) Kind() Kind { return OpenedKind }
 // Append appends the encoded body.
 func (o Opened) Append(b []byte) []byte {
 	b = o.Mark.Append(codec.AppendFixed(codec.AppendText(b, o.Receiver), o.Identity))
-	b = codec.AppendNumber(codec.AppendFixed(codec.AppendFlag(append(b, byte(o.Reason)), o.Stop), o.Token), o.MaxSize)
+	if b = codec.AppendFlag(append(b, byte(o.Reason)), o.Stop); o.Demand != (Demand{}) {
+		b[len(b)-1] |= hasDemand
+		b = codec.AppendText(AppendGuard(b, o.Demand.Guard), o.Demand.Certified)
+	}
+	b = codec.AppendNumber(codec.AppendFixed(b, o.Token), o.MaxSize)
 	return appendNames(codec.AppendNumber(codec.AppendNumber(b, o.Partial.Length), int64(o.Partial.Checksum)), o.Relays)
 }
 
 // DecodeOpened decodes an Opened.
 func DecodeOpened(body []byte) (Opened, error) {
 	r := codec.NewReader(body)
-	o := Opened{
-		Receiver: readName(&r), Identity: Identity(r.Fixed()), Mark: ReadMark(&r),
-		Reason: ReadReason(&r), Stop: r.Flag(), Token: Token(r.Fixed()), MaxSize: units.Size(r.Number()),
-		Partial: Partial{r.Number(), uint32(r.Number())}, Relays: readNames(&r),
+	o := Opened{Receiver: readName(&r), Identity: Identity(r.Fixed()), Mark: ReadMark(&r), Reason: ReadReason(&r)}
+	flags := r.Choice(2 * hasDemand)
+	if o.Stop = flags&^hasDemand != 0; flags&hasDemand != 0 {
+		o.Demand = Demand{readGuard(&r), readName(&r)}
 	}
+	o.Token, o.MaxSize = Token(r.Fixed()), units.Size(r.Number())
+	o.Partial, o.Relays = Partial{r.Number(), uint32(r.Number())}, readNames(&r)
 	return o, r.End()
 }
 

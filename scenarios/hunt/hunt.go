@@ -181,7 +181,7 @@ func (h *hunter) result() (*Result, error) {
 // tally counts the trials that passed.
 type tally struct {
 	trials, messages int64
-	kinds            [faults.Clock + 1]FaultCount
+	kinds            [faults.Kinds]FaultCount
 }
 
 func (t *tally) try(p *plan) *failure {

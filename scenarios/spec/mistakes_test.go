@@ -92,7 +92,6 @@ var _ = DescribeTable("a mistake is not blamed again on what refers to it", refu
 var _ = DescribeTable("what this version cannot honour is refused",
 	func(f files) { refusedOnce(f, "not supported in this version") },
 	Entry("for a listener's address", alone("listeners = [{ address = ':1881' }]")),
-	Entry("for a cryptor", queue("cryptor = 'aes'")),
 )
 
 // onFleet puts a table on the first line of a scenario with 100,000 more queue managers.

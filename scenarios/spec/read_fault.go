@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"errors"
 	"time"
 
 	"github.com/mqesim/mqesim/faults"
@@ -33,7 +34,7 @@ func (r *reader) readFault(t *tomlfile.Table) faults.Fault {
 	}
 	readSchedule(t, &f)
 	readEffect(t, &f)
-	t.When("kind", f.Kind.OnLinks(), "a partition, degrade or reset; this kind acts on qmgr", func() {
+	t.When("kind", f.Kind.OnLinks(), "a partition, degrade, tamper or reset; this kind acts on qmgr", func() {
 		tomlfile.Need(t, "between", &f.Pairs, tomlfile.Then(r.match.Between, func(sides topologies.Sides) ([]topologies.Pair, error) {
 			return r.match.LinkedPairs(sides, f.OneWay)
 		}))
@@ -45,6 +46,9 @@ func (r *reader) readFault(t *tomlfile.Table) faults.Fault {
 		tomlfile.Read(t, "qmgr", &f.QMgrs, r.match.IDs)
 	})
 	t.When("kind", f.Kind == faults.Crash || f.Kind == faults.Stop || f.Kind == faults.Pause, "a crash, stop or pause", func() { r.readVictims(t, &f) })
+	if f.Kind.OnCertificates() && !r.Certified() && !r.match.Doubtful() {
+		t.Reject("kind", errors.New(`can strike nothing, as no queue has authenticator = "certificate"`))
+	}
 	return f
 }
 
@@ -84,6 +88,11 @@ func readEffect(t *tomlfile.Table, f *faults.Fault) {
 		t.When("kind", f.Kind == kind, `kind = "`+kind.String()+`"`, read)
 	}
 	only(faults.Partition, func() { tomlfile.Read(t, "one_way", &f.OneWay, tomlfile.Bool) })
+	only(faults.Tamper, func() {
+		if !tomlfile.Read(t, "chance", &f.Chance, tomlfile.Quantity(units.ParseChance)) && f.Kind == faults.Tamper {
+			f.Chance = units.Certain / 10
+		}
+	})
 	only(faults.DiskSlow, func() { tomlfile.Need(t, "sync_time", &f.SyncTime, tomlfile.Duration) })
 	only(faults.Clock, func() { tomlfile.Need(t, "offset", &f.Offset, tomlfile.Quantity(units.ParseOffset)) })
 	only(faults.Degrade, func() {

@@ -17,11 +17,12 @@ type Link struct {
 	faults  []*fault  // in order of beginning
 }
 
-// fault is a cut of one way, or a change to both.
+// fault is a cut of one way, or a change to both, or a tamperer on both.
 type fault struct {
-	cuts   *way
-	change topologies.LinkChange
-	hits   *int64
+	cuts    *way
+	tampers *units.Chance
+	change  topologies.LinkChange
+	hits    *int64
 }
 
 func newLink(n *Network, def topologies.Link) *Link {
@@ -92,7 +93,7 @@ func (l *Link) applyFaults() {
 // strike counts a packet against the faults that affect it, and reports whether one is a cut.
 func (l *Link) strike(w *way) (cut bool) {
 	for _, f := range l.faults {
-		if f.cuts == w || f.cuts == nil {
+		if f.cuts == w || f.cuts == nil && f.tampers == nil {
 			*f.hits++
 		}
 		cut = cut || f.cuts == w

@@ -41,6 +41,13 @@ func (s *Socket) Adapter() defs.Adapter { return s.adapter }
 // Send copies data, and sends it as one datagram or as the next bytes of the stream. A stream
 // buffers without limit. A socket that is closed or dead sends nothing.
 func (s *Socket) Send(data []byte) {
+	if s.out.faulty && s.isLive() {
+		data = s.tamper(data)
+	}
+	s.send(data)
+}
+
+func (s *Socket) send(data []byte) {
 	switch {
 	case !s.isLive() || s.closing:
 	case s.stream == nil:
