@@ -152,7 +152,7 @@ func (a *administrator) decide(command *admin.Command, who defs.Name) (admin.Eff
 		return admin.Effect{}, errors.New("the queue manager's rule does not allow it")
 	}
 	effect, err := a.state.Apply(command)
-	if q.keeper == nil && slices.ContainsFunc(effect.Changes, func(c *admin.Change) bool { return c.Queue != nil && c.Queue.Secured() }) {
+	if err == nil && q.keeper == nil && slices.ContainsFunc(effect.Changes, func(c *admin.Change) bool { return c != nil && c.Queue != nil && c.Queue.Secured() }) {
 		err = errors.New("the queue manager has no credentials, so it can protect no queue")
 	}
 	if err == nil && removes(command) {
