@@ -17,8 +17,8 @@ var update = flag.Bool("update", false, "write what the commands print into the 
 var (
 	// step is a console block, or a TOML block whose first line is a comment with its file's name.
 	step = regexp.MustCompile("(?ms)^```(?:console\n(.*?)|toml\n(# (\\S+\\.toml)\n.*?))^```$")
-	// pace differs each time, so the pages leave it out.
-	pace = regexp.MustCompile(`(?m)^(Simulated .* a second\)|Hunted for .*|Made .* runs? in .*)\.\n`)
+	// pace and progress differ each time, so the pages leave them out.
+	pace = regexp.MustCompile(`(?m)^((Simulated .* a second\)|Hunted for .*|Made .* runs? in .*)\.|\w+ing: .* left)\n`)
 )
 
 // follow does what a page says in a folder, and returns the page as it should be.
