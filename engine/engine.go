@@ -187,7 +187,7 @@ func (q *QueueManager) begin() {
 	q.expiries.arm(q)
 	q.keeper.startApplicant()
 	for _, def := range q.table.HomeServers() {
-		q.startPuller(def, 0)
+		q.startPuller(def, nil)
 	}
 	if q.startTriggers(); q.admin != nil {
 		q.admin.serve()

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"reflect"
 	"slices"
 	"time"
 
@@ -23,9 +24,12 @@ type puller struct {
 	nextPoll time.Duration
 	backoff  backoff
 	failures int64 // of a listener
+	// done says that its last pull went through, and no other is due before the next poll or trigger.
+	done bool
 }
 
-func (q *QueueManager) startPuller(def *defs.Queue, failures int64) {
+// startPuller takes over from the puller that the queue had under earlier definitions, if it had one.
+func (q *QueueManager) startPuller(def *defs.Queue, former *puller) {
 	exit := q.table.Toward(def.QMgr)
 	if exit.Connection == nil {
 		return
@@ -40,7 +44,15 @@ func (q *QueueManager) startPuller(def *defs.Queue, failures int64) {
 			q.outletFor(alternative.Connection, enrolment).polled = true
 		}
 	}
-	if p.failures, q.pullers = failures, append(q.pullers, p); !p.spent() {
+	if q.pullers = append(q.pullers, p); former != nil && former.spent() {
+		p.failures = former.failures
+	}
+	switch {
+	case p.spent():
+	case former != nil && former.done && reflect.DeepEqual(former.def, def) && reflect.DeepEqual(former.request, p.request):
+		p.done, p.nextPoll = true, former.nextPoll
+		p.awaitPoll()
+	default:
 		p.pull()
 	}
 }
@@ -55,14 +67,18 @@ func (p *puller) dismiss() {
 	p.circuit.Close(wire.Close{})
 }
 
-func (p *puller) pull() {
-	if poll, now := p.def.Poll, p.q.host.Now(); poll > 0 {
-		if now >= p.nextPoll {
-			p.nextPoll += (now-p.nextPoll)/poll*poll + poll
-		}
-		p.timer.Set(p.nextPoll)
+func (p *puller) awaitPoll() {
+	if p.def.Poll > 0 {
+		p.timer.Set(max(p.nextPoll, p.q.host.Now()))
 	}
-	if p.circuit.Channel == nil && p.q.phase == running {
+}
+
+func (p *puller) pull() {
+	if poll, now := p.def.Poll, p.q.host.Now(); poll > 0 && now >= p.nextPoll {
+		p.nextPoll += (now-p.nextPoll)/poll*poll + poll
+	}
+	if p.awaitPoll(); p.circuit.Channel == nil && p.q.phase == running {
+		p.done = false
 		p.afresh()
 		p.ask()
 	}
@@ -84,7 +100,7 @@ func (p *puller) Closed(how wire.Close) {
 	if how.Reason == defs.Unreachable && !how.Done && p.tryAnother() {
 		p.ask()
 	} else if how.Done {
-		if p.backoff = 0; p.def.Listener != nil {
+		if p.backoff, p.done = 0, p.def.Listener == nil; p.def.Listener != nil {
 			p.failed(how.Reason != defs.OK)
 		}
 	} else if again := p.q.host.Now() + p.backoff.next(p.q, p.exit.Connection.Reconnect); p.def.Poll == 0 || again < p.nextPoll {

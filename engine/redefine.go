@@ -117,18 +117,16 @@ func (l *lane) reaim(down map[defs.Name]bool) {
 	}
 }
 
-// restartPullers gives the new definitions of the home-server queues their first pull.
+// restartPullers has a home-server queue pull at once only if it has changed, or was not done.
 func (q *QueueManager) restartPullers() {
-	stopped := map[route.QueueKey]int64{}
+	former := map[route.QueueKey]*puller{}
 	for _, p := range q.pullers {
-		if p.spent() {
-			stopped[route.KeyOf(p.def)] = p.failures
-		}
+		former[route.KeyOf(p.def)] = p
 		p.dismiss()
 	}
 	q.pullers = nil
 	for _, def := range q.table.HomeServers() {
-		q.startPuller(def, stopped[route.KeyOf(def)])
+		q.startPuller(def, former[route.KeyOf(def)])
 	}
 }
 

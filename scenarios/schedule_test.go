@@ -34,6 +34,10 @@ var _ = DescribeTable("a schedule", passes,
 
 var _ = DescribeTable("a home-server queue with no poll", passes,
 	Entry("pulls on a trigger", pulled, ten, set("qmgr.B.queue.Out", "poll=0"), admins(`qmgr = "B", at = "1m", action = "trigger"`), expecting(`latency_max = "59s..61s"`)),
+	Entry("does not pull because something else is changed", pulled, late, set("qmgr.B.queue.Out", "poll=0"),
+		admins(on("B", "2m", "create", `queue = { name = "S" }`)), stuckAs("not_pulled")),
+	Entry("pulls once it has been given a way", pulled, late, set("qmgr.B.queue.Out", "poll=0"), set("qmgr.B.connection.A", "host=Nobody"),
+		admins(on("B", "2m", "update", `connection = { name = "A", host = "A" }`))),
 	Entry("pulls when its queue manager sends", pulled, set("qmgr.B.queue.Out", "poll=0", "poll_on_send=true"),
 		`flow = [{ name = "f", from = "A", to = "Q@B", start = "1s", count = 10 }, { from = "B", to = "SYSTEM.DEFAULT.LOCAL.QUEUE@A", start = "2m", count = 1 }]`,
 		expecting(`flow = "f", latency_max = "119s..120s"`)),
@@ -49,4 +53,10 @@ var _ = Describe("messages that a schedule holds back", func() {
 	It("are explained if they are left at the end", func() {
 		Expect(run(pushed, ten, schedule("trigger")).Failures[0].Notes).To(ContainElement(ContainSubstring("schedule or rule holds them back")))
 	})
+})
+
+var _ = It("a home-server queue keeps to its poll while something else is changed", func() {
+	hourly := set("qmgr.B.queue.Out", "poll=1h")
+	Expect(slowest(pass(pulled, late, hourly, admins(on("B", "2m", "create", `queue = { name = "S" }`))))).To(And(
+		BeNumerically(">", 2*time.Minute), BeNumerically("~", slowest(pass(pulled, late, hourly)), time.Second)))
 })
