@@ -128,7 +128,7 @@ func (q *QueueManager) give(e *entry, g getter) {
 	switch {
 	case g.inUnit:
 		e.state = inUnit
-		g.attachment.unit.gets.push(e)
+		g.attachment.unit.take(e)
 	case g.confirm == 0:
 		e.pins++ // for as long as it takes to hand it over
 		q.deliver(e)

@@ -192,8 +192,13 @@ func (q *QueueManager) makeReady(e *entry) {
 		l.take(e)
 		return
 	}
+	e.place.queue.ready.insert(e)
+	q.offer(e)
+}
+
+// offer is for an entry that has joined its local queue's ready ones.
+func (q *QueueManager) offer(e *entry) {
 	queue := e.place.queue
-	queue.ready.insert(e)
 	queue.index.add(e)
 	q.expiries.add(q, e)
 	if len(queue.listeners) > 0 {

@@ -14,10 +14,34 @@ import (
 // so a crash rolls it back by doing nothing.
 type unit struct {
 	gets list
+	// ahead has, for each get, the entry that lay before it. Under a filter that may be far from the front.
+	ahead []*entry
 	// puts have room reserved on their queues.
 	puts []*entry
 	// publications become puts at the commit, so that they miss no subscription made before it.
 	publications []*entry
+}
+
+// take adds an entry that has just been withdrawn.
+func (u *unit) take(e *entry) {
+	u.ahead = append(u.ahead, e.prev)
+	u.gets.push(e)
+}
+
+// giveBack is makeReady, without a search from the front if the entry that lay ahead is still there.
+func (q *QueueManager) giveBack(e, ahead *entry) {
+	queue := e.place.queue
+	if ahead.state != ready || ahead.retired || ahead.next == nil || ahead.place.queue != queue || ahead.level != e.level || ahead.order >= e.order {
+		q.makeReady(e)
+		return
+	}
+	level := &queue.ready.levels[e.level]
+	for next := level.after(ahead); next != nil && next.order < e.order; next = level.after(ahead) {
+		ahead = next
+	}
+	e.state = ready
+	e.linkBefore(ahead.next)
+	q.offer(e)
 }
 
 // storing is the place for a message that no application will wait for. Where the way is
@@ -119,7 +143,9 @@ func (q *QueueManager) hasRoomFor(u *unit) bool {
 	return size == 0 || q.journal == nil || q.journal.HasRoom(size)
 }
 
-func (u *unit) reset() { *u = unit{puts: u.puts[:0], publications: u.publications[:0]} }
+func (u *unit) reset() {
+	*u = unit{ahead: u.ahead[:0], puts: u.puts[:0], publications: u.publications[:0]}
+}
 
 // dropPuts takes back a unit's puts and publications.
 func (q *QueueManager) dropPuts(u *unit) {
@@ -136,7 +162,9 @@ func (q *QueueManager) dropPuts(u *unit) {
 // rollBack undoes a unit. Each message that it got goes back to its place, or is set aside with the reason.
 func (q *QueueManager) rollBack(u *unit, reason defs.Reason) {
 	q.dropPuts(u)
+	place := -1
 	for e := range u.gets.all() {
+		place++
 		e.backouts = uint16(min(int(e.backouts)+1, defs.MaxBackouts))
 		if aside := q.backoutPlace(e, reason); aside != nil {
 			moved := q.newEntry()
@@ -145,7 +173,7 @@ func (q *QueueManager) rollBack(u *unit, reason defs.Reason) {
 			q.discardSurely(e)
 			continue
 		}
-		q.makeReady(e)
+		q.giveBack(e, u.ahead[place])
 		q.update(e)
 	}
 	u.reset()

@@ -96,6 +96,20 @@ var _ = Describe("A unit of work", func() {
 		Expect(a.Get(defs.DeadLetterQ, engine.Selection{}).Done()).To(And(HaveField("Reason", defs.NoRoute), HaveField("Intended.String()", "Q@A")))
 	})
 
+	It("puts what a filter chose back among the rest, in order", func() {
+		net, a := alone(queues)
+		for _, id := range []string{"a", "x", "b", "x", "x", "c"} {
+			a.Send("Q", correlated(id, id), 0).Done()
+		}
+		s, _ := connect(net, a)
+		for range 3 {
+			s.do(engine.Call{Verb: engine.Get, Filter: byCorrelation("x")})
+		}
+		a.Get("Q", engine.Selection{}).Done()
+		s.do(rollBack)
+		Expect(a.Drain("Q")).To(HaveExactElements("x", "b", "x", "x", "c"))
+	})
+
 	It("is rolled back when its application connects again, and the old session can commit nothing", func() {
 		net, a := alone(queues)
 		a.Put("Q", "order")

@@ -12,8 +12,8 @@ import (
 
 var patternMutants = []mutant{
 	{"answers a commit before the sync", "engine/unit.go", "		q.emit(e, e.place)\n		q.depend(e.place)\n", "		q.emit(e, e.place)\n		e.place.synced = false\n"},
-	{"keeps the puts of a unit that is rolled back", "engine/unit.go", "	q.dropPuts(u)\n	for e := range u.gets", "	q.commit(&unit{puts: u.puts})\n	for e := range u.gets"},
-	{"drops the gets of a unit that is rolled back", "engine/unit.go", "		q.makeReady(e)\n		q.update(e)\n", "		q.discard(e)\n"},
+	{"keeps the puts of a unit that is rolled back", "engine/unit.go", "	q.dropPuts(u)\n	place", "	q.commit(&unit{puts: u.puts})\n	place"},
+	{"drops the gets of a unit that is rolled back", "engine/unit.go", "		q.giveBack(e, u.ahead[place])\n		q.update(e)\n", "		q.discard(e)\n"},
 	{"forgets the last commit at a restart", "engine/application.go", "q.setNote(a.lastCommit, codec.AppendNumber(value[:0], number))", "a.lastCommit.value = codec.AppendNumber(value[:0:0], number)"},
 	{"forgets a durable subscription at a restart", "engine/interest.go", "	case subscriptionNote:\n", "	case subscriptionNote:\n		break\n"},
 	{"forgets a neighbour's interest at a restart", "engine/interest.go", "if n.kind == wantedNote {", "if from == nil {"},

@@ -44,11 +44,15 @@ func (l *Ledger) link(serial Serial) *link {
 
 func (l *Ledger) streamOf(serial Serial) *Stream { return l.steps[l.record(serial).trail].stream }
 
-// Derive enters a message that is put because another was got. Its times count from when the first of its line fell due.
+// Derive enters a message that is put because another was got. Its times count from when the first
+// of its line fell due. One that has just been withdrawn is used again, so a poison message costs no memory.
 func (l *Ledger) Derive(stream *Stream, parent Serial) (Serial, error) {
+	if last := stream.derived - 1; last >= 0 && l.record(last).answer == Withdrawn && l.link(last).parent == parent+1 {
+		return last, nil
+	}
 	serial, err := l.Issue(stream, l.record(parent).due)
 	if err == nil {
-		l.link(serial).parent = parent + 1
+		l.link(serial).parent, stream.derived = parent+1, serial+1
 		l.tellDerived(serial, parent)
 	}
 	return serial, err

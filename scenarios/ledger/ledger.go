@@ -85,6 +85,7 @@ type Stream struct {
 	// From is the queue that a consumer gets from, to put these. Replies says that they are replies.
 	From    *Queue
 	Replies bool
+	derived Serial // 1 more than its last
 	// Subscription is set for the copies of publications.
 	Subscription *Subscription
 	owing        *owing
