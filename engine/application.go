@@ -81,6 +81,7 @@ type attachment struct {
 	input, monitored *queue
 	subscriptions    []*subscription // that are not durable
 	outputs          map[defs.Address]*Output
+	outgoing         message.Message // scratch
 	// waiting says that it has a get which found nothing.
 	waiting bool
 	// number and name go with the next answer.
@@ -187,23 +188,24 @@ func (a *attachment) open(name defs.Name, monitor bool) refusal {
 }
 
 func (a *attachment) put(c *Call) {
-	q, m := a.q, *c.Message
+	a.outgoing = *c.Message
+	q, m := a.q, &a.outgoing
 	if m.ID == (message.ID{}) || !m.ID.Valid() {
 		m.ID = q.NewID()
 	}
 	m.Priority = min(m.Priority, defs.PriorityOf(defs.Levels-1))
 	switch {
 	case len(m.Topic) > 0 && c.Outside:
-		a.settle(q.brokerOf().publish(q.encode(&m)))
+		a.settle(q.brokerOf().publish(q.encode(m)))
 	case len(m.Topic) > 0:
-		a.unit.publications = append(a.unit.publications, q.encode(&m))
+		a.unit.publications = append(a.unit.publications, q.encode(m))
 		a.settle(refusal{})
 	case c.Outside && q.ibm != nil:
-		a.output(c).Put(&m, 0, a)
+		a.output(c).Put(m, 0, a)
 	case c.Outside:
-		q.put(q.destinationOf(c.Address), &m, 0, a)
+		q.put(q.destinationOf(c.Address), m, 0, a)
 	default:
-		a.settle(a.stage(c, &m))
+		a.settle(a.stage(c, m))
 	}
 }
 

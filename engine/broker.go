@@ -27,10 +27,12 @@ type broker struct {
 	subscriptions map[defs.Name]*subscription
 	retained      collections.Table[topic.Topic, *retained]
 
-	unit    unit
-	retry   channel.Timer
-	turn    int64 // counts publications, so that a neighbour is sent each once
-	matches []*[2]*interest
+	unit  unit
+	retry channel.Timer
+	turn  int64 // counts publications, so that a neighbour is sent each once
+	// The rest is scratch.
+	matches                       []*[2]*interest
+	incoming, published, outgoing message.Message
 }
 
 // subscription is one at this broker.
@@ -72,8 +74,7 @@ func (b *broker) publish(e *entry) refusal {
 
 // spread adds a publication's copies to a unit. Only one that nobody durable waits for may be left out.
 func (b *broker) spread(u *unit, e *entry) refusal {
-	var m message.Message
-	e.decode(&m)
+	m := e.decode(&b.published)
 	if _, disabled := b.q.table.TopicSettings(topic.Topic(m.Topic)); disabled {
 		return refusal{defs.PutDisabled, defs.CodePutInhibited}
 	}
@@ -82,7 +83,7 @@ func (b *broker) spread(u *unit, e *entry) refusal {
 	for _, durable := range []bool{true, false} {
 		for _, pair := range b.matches {
 			if in := pair[durability(durable)]; in != nil {
-				if why := b.serve(u, in, &m); why.reason != defs.OK {
+				if why := b.serve(u, in, m); why.reason != defs.OK {
 					return why
 				}
 			}
@@ -93,8 +94,7 @@ func (b *broker) spread(u *unit, e *entry) refusal {
 
 func (b *broker) serve(u *unit, in *interest, m *message.Message) refusal {
 	for s := range in.selecting(m.Fields) {
-		own := s.copyOf(m)
-		if why := b.copyTo(u, s.to, own); why.reason != defs.OK && !b.setAside(u, s, &own, why.reason) {
+		if why := b.copyTo(u, s.to, s.copyOf(m)); why.reason != defs.OK && !b.setAside(u, s, &b.outgoing, why.reason) {
 			return why
 		}
 	}
@@ -110,9 +110,10 @@ func (b *broker) serve(u *unit, in *interest, m *message.Message) refusal {
 }
 
 func (b *broker) copyTo(u *unit, address defs.Address, m message.Message) refusal {
-	p, why := b.q.storing(address, &m)
+	b.outgoing = m
+	p, why := b.q.storing(address, &b.outgoing)
 	if why.reason == defs.OK {
-		b.q.stage(u, p, &m)
+		b.q.stage(u, p, &b.outgoing)
 	}
 	return why
 }
@@ -132,7 +133,7 @@ func (b *broker) setAside(u *unit, s *subscription, own *message.Message, reason
 	// As under IBM MQ's PMSGDLV(ALLDUR) and NPMSGDLV(ALLAVAIL).
 	dropped := !s.interest.durable || q.ibm != nil && own.NonPersistent
 	if dropped {
-		q.observer.Discarded(new(*own), reason)
+		q.observer.Discarded(own, reason)
 	}
 	return dropped
 }
@@ -157,15 +158,14 @@ func (b *broker) serveStream(stream *queue) {
 	q := b.q
 	q.expireDue()
 	for e := stream.ready.first(); e != nil && (q.phase == running || q.phase == stopping); e = stream.ready.first() {
-		var m message.Message
-		e.decode(&m)
+		m := e.decode(&b.incoming)
 		q.withdraw(e)
 		b.unit.gets.push(e)
-		if why := b.take(&m); why.reason != defs.OK {
+		if why := b.take(m); why.reason != defs.OK {
 			b.unit.reset()
 			stream.heldUp = why.reason
 			q.makeReady(e)
-			if stream.observer.HeldUp(&m, why.reason); b.retry == nil {
+			if stream.observer.HeldUp(m, why.reason); b.retry == nil {
 				b.retry = q.newTimer(stream.stir)
 			}
 			b.retry.Set(q.host.Now() + streamRetry)

@@ -37,19 +37,16 @@ func (q *queueWatch) arrivedOther(a *engine.Arrival) {
 		return
 	}
 	// Each broker puts it anew, so the engine's count of hops is only from the last.
-	hops, relays := a.Hops, r.relays
-	if len(m.Brokers) > 0 && a.Hops == 0 && len(m.CorrelationID) > 0 {
-		for name := range m.Path() {
+	hops, relays, passed := a.Hops, r.relays, int64(0)
+	for name := range m.Path() {
+		if passed++; passed > 1 && a.Hops == 0 && len(m.CorrelationID) > 0 {
 			relays = append(relays, string(name))
 		}
-		hops, relays = int64(len(relays)), relays[1:]
-	} else if len(m.Brokers) > 0 {
-		for range m.Path() {
-			hops++
-		}
-		if len(m.CorrelationID) == 0 {
-			hops += min(a.Hops, 1) - a.Hops - 1
-		}
+	}
+	if len(m.CorrelationID) > 0 { // it is a subscription's copy
+		hops += passed
+	} else if passed > 0 {
+		hops = passed - 1 + min(a.Hops, 1)
 	}
 	r.ledger.Stored(r.apps.Stamp(m), &q.book, hops, relays, ledger.Reason(a.Reason), r.now())
 }
