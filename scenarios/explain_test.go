@@ -197,6 +197,29 @@ var _ = Describe("A trace", func() {
 		Expect(only(trace.FaultBegan, events)).To(HaveLen(int(fired)))
 	})
 
+	for _, name := range adapters {
+		DescribeTable("sees, on "+name+" and through a relay, into what is",
+			func(protection ...string) {
+				relayed := `qmgr = [{ name = "A", connections = [{ name = "Hub" }, { name = "B", via = "Hub" }], queues = [{ name = "Q", type = "remote", qmgr = "B", mode = "async" }] }, ` +
+					`{ name = "Hub", connections = [{ name = "B" }] }, ` + target + `]`
+				scenario := loadAs("s.toml", relayed, ten, wire, set("qmgr.A.connection.Hub", "adapter="+name), set("qmgr.Hub.connection.B", "adapter="+name),
+					set("link.wire", "loss=5%", "duplicate=5%"), set("flow.f", "count=60", "every=100ms", "size=10..9000"), set("qmgr.*.queue.Q", protection...))
+				run, events := traced(scenario, 1)
+				Expect(scenarios.Run(scenario, 1)).To(And(Equal(run), HaveField("Passed", true)))
+				Expect(only(trace.Sent, events)).To(HaveLen(120))
+				Expect(only(trace.Arrived, events)).To(HaveLen(120))
+				Expect(only(trace.Acknowledged, events)).To(HaveLen(60))
+				Expect(only(trace.Dropped, events)).NotTo(BeEmpty())
+				arrived := map[trace.Name]bool{}
+				for _, e := range events {
+					arrived[e.Message] = arrived[e.Message] || e.Kind == trace.Arrived && e.To == "B"
+					Expect(e.Kind != trace.Stored || e.QMgr != "B" || arrived[e.Message]).To(BeTrue(), string(e.Message))
+				}
+			},
+			Entry("plain", "priority=4"), Entry("sealed", "cryptor=aes"), Entry("packed", "compressor=gzip"), Entry("both", "cryptor=aes", "compressor=gzip"),
+		)
+	}
+
 	It("drops about as many packets as the link loses", func() {
 		_, events := traced(loadAs("s.toml", pushed, adapter("udp"), ten, wire, set("flow.f", "count=4000"), set("link.wire", "loss=10%")), 1)
 		tries := len(only(trace.Sent, events)) + len(only(trace.Resent, events))

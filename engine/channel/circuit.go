@@ -78,7 +78,11 @@ func Send[B wire.Body](c Circuit, body B) {
 	}
 	buffers := c.Channel.set.Buffers
 	buffers.covered = body.Append(append(slices.Grow(buffers.covered[:0], 2*wire.MaxPart), byte(body.Kind())))
-	send(c.Channel, c.ID, c.cover.wrap(buffers.covered, buffers))
+	covered := c.cover.wrap(buffers.covered, buffers)
+	if buffers.Onlooker != nil {
+		buffers.Onlooker.Covering(wire.Raw{Of: body.Kind(), Bytes: body.Append(nil)}, covered)
+	}
+	send(c.Channel, c.ID, covered)
 }
 
 // Hint sends an Ack in the cheapest way. Over udp it may be lost.

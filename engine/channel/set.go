@@ -23,6 +23,9 @@ type Owner interface {
 
 // Buffers is scratch space, which all queue managers on one goroutine may share. The zero Buffers works.
 type Buffers struct {
+	// Onlooker is nil unless messages are being traced.
+	Onlooker Onlooker
+
 	frame                              []byte
 	packets                            datagram.Pool
 	sealed, opened, covered, uncovered []byte

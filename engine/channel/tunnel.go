@@ -83,7 +83,7 @@ func (t *tunnel) dial() {
 	host := t.c.set.Host
 	t.handshake, t.offer = security.Offer(prologue, host.Random)
 	if t.id = [idSize]byte(t.offer); t.c.packets == nil {
-		t.Socket.Send(slices.Concat(streamOpening, t.offer))
+		t.Socket.Send(t.showSealing(nil, slices.Concat(streamOpening, t.offer)))
 		return
 	}
 	t.retry, t.retryIn = host.NewTimer(t.sendOffer), firstRetry
@@ -112,10 +112,12 @@ func (t *tunnel) Send(data []byte) {
 	b := buffers.sealed[:0]
 	if t.c.packets != nil {
 		b = codec.AppendNumber(append(append(b, sealedPacket), t.id[:]...), t.keys.Next())
-		b = t.keys.Seal(b, nil, data)
+		b = t.showSealing(data, t.keys.Seal(b, nil, data))
 	} else {
 		for text := range slices.Chunk(data, maxRecord) {
+			start := len(b)
 			b = t.keys.Seal(binary.LittleEndian.AppendUint16(b, uint16(len(text))), nil, text)
+			t.showSealing(text, b[start:])
 		}
 	}
 	if t.Socket.Send(b); cap(b) < 1<<20 {
@@ -206,7 +208,7 @@ func (t *tunnel) takeFromStream(data []byte) (size int, sound bool) {
 	case !t.c.Dialled() && len(data) >= len(streamOpening)+security.OfferSize:
 		size = len(streamOpening) + security.OfferSize
 		if sound = t.takeOffer(data[len(streamOpening):size]) == nil; sound {
-			t.Socket.Send(t.answer)
+			t.Socket.Send(t.showSealing(nil, t.answer))
 		}
 		return size, sound
 	}

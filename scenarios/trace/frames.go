@@ -46,8 +46,8 @@ func (w *wiretap) readPiece(p *pipe, data []byte) (fresh piece) {
 	for len(rest) > 0 {
 		frame, size := wire.Peek(rest, p.checksummed)
 		whole := size > 0 && size <= len(rest)
-		if frame.Kind == wire.DataKind && !p.known {
-			p.load, p.known = w.identify(p, frame)
+		if !p.known {
+			p.load, p.known = w.identify(p, frame, whole)
 		}
 		if p.load.message != nil {
 			fresh.loads = append(fresh.loads, load{p.load.message, p.load.first, p.load.last && whole})
@@ -81,26 +81,50 @@ func (r *reader) noteCircuit(frame wire.Frame) {
 	}
 }
 
-// identify reports false if too little of a Data frame is there to say whose it is.
-func (w *wiretap) identify(p *pipe, frame wire.Frame) (l load, known bool) {
-	data, err := wire.DecodeData(frame.Body)
-	if err != nil || p.lanes == nil {
+// part is what a Data frame carries. Only the first part of a message says which that is.
+type part struct {
+	mark    wire.Mark
+	offset  int64
+	last    bool
+	message *followed
+}
+
+// partOf reports false if too little of a Data frame's body is there to tell.
+func (w *wiretap) partOf(body []byte) (p part, known bool) {
+	data, err := wire.DecodeData(body)
+	if p = (part{mark: data.Mark, offset: data.Offset, last: data.Left == 0}); err != nil || data.Offset > 0 {
+		return p, err == nil
+	}
+	var m message.Message
+	if m.Decode(data.Bytes) != nil || len(m.Unwrap().Body) < ledger.MinBody {
+		return p, false
+	}
+	p.message = w.followed[w.Ledger.SerialOf(m.Body)]
+	return p, true
+}
+
+// identify reports false if it cannot yet say what a frame carries. A covered one must be whole.
+func (w *wiretap) identify(p *pipe, frame wire.Frame, whole bool) (l load, known bool) {
+	var carried part
+	switch {
+	case p.lanes == nil:
+	case frame.Kind == wire.DataKind:
+		carried, known = w.partOf(frame.Body)
+	case whole && (frame.Kind == wire.SealedKind || frame.Kind == wire.PackedKind):
+		carried, known = w.covered[fingerprintOf(frame.Body)]
+	}
+	if !known {
 		return l, false
 	}
 	end := laneEnd{p.lanes[frame.Circuit], p.from}
-	if l.message = w.partial[end]; data.Offset == 0 {
-		var m message.Message
-		if m.Decode(data.Bytes) != nil || len(m.Unwrap().Body) < ledger.MinBody {
-			return load{}, false
-		}
-		l.message = w.followed[w.Ledger.SerialOf(m.Body)]
+	if carried.offset > 0 {
+		carried.message = w.partial[end]
+	} else if !carried.last {
+		w.partial[end] = carried.message
 	}
-	if data.Left > 0 {
-		w.partial[end] = l.message
-	}
-	l.first, l.last = p.latest[frame.Circuit] != data.Mark, data.Left == 0
-	if p.latest[frame.Circuit] = data.Mark; l.first && l.message != nil {
-		w.expect(data.Mark, p.from, l.message)
+	l = load{carried.message, p.latest[frame.Circuit] != carried.mark, carried.last}
+	if p.latest[frame.Circuit] = carried.mark; l.first && l.message != nil {
+		w.expect(carried.mark, p.from, l.message)
 	}
 	return l, true
 }

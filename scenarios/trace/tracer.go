@@ -44,7 +44,7 @@ type followed struct {
 func Attach(config Config) *Tracer {
 	t := &Tracer{Config: config, issued: map[*ledger.Source]int64{}, followed: map[ledger.Serial]*followed{}}
 	t.Ledger.Listener = t
-	t.World.Network.SetTap(newWiretap(t))
+	t.World.SetTap(newWiretap(t))
 	t.watchRestarts()
 	return t
 }

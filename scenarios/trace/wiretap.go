@@ -18,14 +18,17 @@ type wiretap struct {
 	sessions map[wire.Token]*session
 	// partial is the message that each lane has sent a part of, which a later session may finish.
 	partial map[laneEnd]*followed
+	// covered are the Data frames that travel sealed or packed, unless they are known to be of no interest.
+	covered map[fingerprint]part
 }
 
 // pipe is one direction of a channel.
 type pipe struct {
 	from, to defs.Name
 	// pieces are those that were sent and have not yet been read. The first has the number read.
-	pieces []piece
-	read   uint32
+	pieces  []piece
+	read    uint32
+	secrets *secrets // nil unless it is secure
 	reader
 }
 
@@ -43,7 +46,7 @@ type load struct {
 }
 
 func newWiretap(t *Tracer) *wiretap {
-	return &wiretap{t, map[*network.Socket]*pipe{}, map[wire.Token]*session{}, map[laneEnd]*followed{}}
+	return &wiretap{t, map[*network.Socket]*pipe{}, map[wire.Token]*session{}, map[laneEnd]*followed{}, map[fingerprint]part{}}
 }
 
 func (w *wiretap) ends(s *network.Socket) (from, to defs.Name) {
@@ -52,12 +55,25 @@ func (w *wiretap) ends(s *network.Socket) (from, to defs.Name) {
 }
 
 // open reports false for a datagram with no piece.
-func open(p network.Parcel) (contents datagram.Contents, hasPiece bool) {
-	if p.From.Adapter() != defs.UDP {
-		return datagram.Contents{Piece: uint32(p.Segment), Data: p.Data}, true
+func (w *wiretap) open(parcel network.Parcel) (contents datagram.Contents, hasPiece bool) {
+	if parcel.From.Adapter() != defs.UDP {
+		return datagram.Contents{Piece: uint32(parcel.Segment), Data: parcel.Data}, true
 	}
-	contents = datagram.Peek(p.Data)
+	if p := w.pipes[parcel.From]; p != nil && p.secrets != nil {
+		parcel.Data = p.secrets.datagrams[fingerprintOf(parcel.Data)]
+	}
+	contents = datagram.Peek(parcel.Data)
 	return contents, len(contents.Data) > 0
+}
+
+func (w *wiretap) pipeOf(s *network.Socket) *pipe {
+	p := w.pipes[s]
+	if p == nil {
+		p = &pipe{reader: reader{checksummed: s.Adapter() != defs.UDP}}
+		p.from, p.to = w.ends(s)
+		w.pipes[s] = p
+	}
+	return p
 }
 
 // unread is nil for a piece that has been read.
@@ -82,17 +98,15 @@ func lastPart(l load) bool  { return l.last }
 
 // Sent is for the network.
 func (w *wiretap) Sent(parcel network.Parcel) {
-	contents, hasPiece := open(parcel)
+	contents, hasPiece := w.open(parcel)
 	if !hasPiece {
 		return
 	}
-	p := w.pipes[parcel.From]
-	if p == nil {
-		p = &pipe{reader: reader{checksummed: parcel.From.Adapter() != defs.UDP}}
-		p.from, p.to = w.ends(parcel.From)
-		w.pipes[parcel.From] = p
-	}
+	p := w.pipeOf(parcel.From)
 	if contents.Piece == p.read+uint32(len(p.pieces)) {
+		if p.secrets != nil && parcel.From.Adapter() != defs.UDP {
+			contents.Data = p.secrets.unseal(len(contents.Data))
+		}
 		fresh := w.readPiece(p, contents.Data)
 		p.pieces = append(p.pieces, fresh)
 		w.tell(p, fresh.loads, Sent, "", firstPart)
@@ -112,7 +126,7 @@ func (w *wiretap) awaited(parcel network.Parcel, contents datagram.Contents, has
 
 // Dropped is for the network.
 func (w *wiretap) Dropped(parcel network.Parcel, cause network.Cause) {
-	contents, hasPiece := open(parcel)
+	contents, hasPiece := w.open(parcel)
 	if p, dropped := w.awaited(parcel, contents, hasPiece); p != nil {
 		w.tell(p, dropped.loads, Dropped, cause, anyPart)
 	}
@@ -120,7 +134,7 @@ func (w *wiretap) Dropped(parcel network.Parcel, cause network.Cause) {
 
 // Arrived is for the network.
 func (w *wiretap) Arrived(parcel network.Parcel) {
-	contents, hasPiece := open(parcel)
+	contents, hasPiece := w.open(parcel)
 	if p, arrived := w.awaited(parcel, contents, hasPiece); p != nil {
 		if arrived.arrived = true; contents.Piece != p.read {
 			w.tell(p, arrived.loads, Blocked, "", lastPart)
@@ -132,6 +146,9 @@ func (w *wiretap) Arrived(parcel network.Parcel) {
 				w.refuse(a, w.pipes[parcel.From.Peer()])
 			}
 		}
+	}
+	if p := w.pipes[parcel.From]; p != nil && p.secrets != nil && parcel.Data != nil {
+		delete(p.secrets.datagrams, fingerprintOf(parcel.Data))
 	}
 	for _, note := range contents.Notes {
 		frame, _ := wire.Peek(note, false)
