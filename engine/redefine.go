@@ -24,7 +24,7 @@ func (q *QueueManager) redefine(table *route.Table) {
 	q.redefineOutlets()
 	q.endUnlistened()
 	q.keeper.redefined(old)
-	q.cutSessions(!table.RoutesAs(old))
+	q.cutSessions(old)
 	failovers := q.dismissFailovers()
 	for l := range q.lanes.Values() {
 		l.place.setStorage(q)
@@ -63,7 +63,9 @@ func dialsAlike(a, b defs.Connection) bool {
 }
 
 // cutSessions has those who send here ask anew, if they might now get another answer.
-func (q *QueueManager) cutSessions(rerouted bool) {
+func (q *QueueManager) cutSessions(old *route.Table) {
+	rerouted := !q.table.RoutesAs(old)
+	resized := func(def *defs.Queue) bool { return route.SizeLimit(def) != route.SizeLimit(old.Queue(route.KeyOf(def))) }
 	for _, handler := range q.channels.Handlers() {
 		switch h := handler.(type) {
 		case *relayEnd:
@@ -71,7 +73,8 @@ func (q *QueueManager) cutSessions(rerouted bool) {
 				h.cut()
 			}
 		case *inlet:
-			if h.place == nil || h.guarded != nil || h.place.queue.def.Secured() || h.place.reason != defs.OK || h.place.lane == nil && !q.leadsTo(h.address, h.place.queue) || h.place.lane != nil && rerouted {
+			if h.place == nil || h.guarded != nil || h.place.queue.def.Secured() || h.place.reason != defs.OK || resized(h.place.queue.def) ||
+				h.place.lane == nil && !q.leadsTo(h.address, h.place.queue) || h.place.lane != nil && rerouted {
 				h.cut()
 			}
 		case *servant:

@@ -155,6 +155,11 @@ var _ = Describe("an admin message", func() {
 			on("B", "0s", "create", `queue = { name = "T" }`), on("B", "1m", "delete", `alias = "Old"`)))
 	})
 
+	It("raises a size limit for a sender that has been told the old one", func() {
+		passes(direct, set("qmgr.B.queue.Q", "max_message_size=1KiB"), admins(on("B", "5s", "update", `queue = { name = "Q", max_message_size = "1MiB" }`)),
+			`flow = [{ from = "A", to = "Q@B", count = 20 }, { from = "A", to = "Q@B", start = "10s", count = 5, size = "4KiB" }]`)
+	})
+
 	It("gives a consumer the queue that it was waiting for", func() {
 		passes(pushed, ten, set("flow.f", "to=S@B"), admins(on("B", "1m", "create", `queue = { name = "S" }`)),
 			`consumer = [{ queue = "S@B" }]`, expecting(`queue = "S@B", final_depth = 0, peak_depth = ">= 1"`))
