@@ -65,7 +65,9 @@ func dialsAlike(a, b defs.Connection) bool {
 // cutSessions has those who send here ask anew, if they might now get another answer.
 func (q *QueueManager) cutSessions(old *route.Table) {
 	rerouted := !q.table.RoutesAs(old)
-	resized := func(def *defs.Queue) bool { return route.SizeLimit(def) != route.SizeLimit(old.Queue(route.KeyOf(def))) }
+	resized := func(def *defs.Queue) bool {
+		return route.SizeLimit(def) != route.SizeLimit(old.Queue(route.KeyOf(def)))
+	}
 	for _, handler := range q.channels.Handlers() {
 		switch h := handler.(type) {
 		case *relayEnd:
