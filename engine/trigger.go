@@ -47,10 +47,12 @@ func (queue *queue) rearm() {
 func (queue *queue) serveTrigger() {
 	t, def, q := queue.trigger, &queue.def.Trigger, queue.q
 	due, enough := int64(0), int64(1)
-	if def.Type == defs.TriggerEvery {
+	switch def.Type {
+	case defs.TriggerEvery:
 		due = t.arrivals
-	} else if def.Type == defs.TriggerDepth {
+	case defs.TriggerDepth:
 		enough = max(def.Depth, 1)
+	default:
 	}
 	for _, count := range t.ready[min(max(def.Priority, 0), defs.Levels):] {
 		enough -= count

@@ -40,8 +40,8 @@ func (s *session) do(c engine.Call) *engine.Answer {
 	return s.last
 }
 
-func (s *session) put(to, body string) *engine.Answer {
-	return s.do(engine.Call{Verb: engine.Put, Address: defs.ParseAddress(to), Message: new(text(body))})
+func (s *session) put(body string) *engine.Answer {
+	return s.do(engine.Call{Verb: engine.Put, Address: defs.ParseAddress("R"), Message: new(text(body))})
 }
 
 var _ = Describe("A unit of work", func() {
@@ -57,8 +57,8 @@ var _ = Describe("A unit of work", func() {
 			a.Put("Q", "order")
 			s, _ := connect(net, a)
 			s.do(get)
-			s.put("R", string(make([]byte, 3000)))
-			s.put("R", "credit")
+			s.put(string(make([]byte, 3000)))
+			s.put("credit")
 			s.Call(&engine.Call{Verb: engine.Commit, Number: 7})
 			net.Run(time.Duration(seed%2) * time.Millisecond)
 			a.Restart(simtest.PowerLoss)
@@ -72,8 +72,8 @@ var _ = Describe("A unit of work", func() {
 	It("hides its puts, which take up room until it ends", func() {
 		net, a := alone(queues)
 		s, _ := connect(net, a)
-		s.put("R", "one")
-		s.put("R", "two")
+		s.put("one")
+		s.put("two")
 		Expect(a.Drain("R")).To(BeEmpty())
 		Expect(a.Send("R", text("three"), 0).Wait().Reason).To(Equal(defs.QueueFull))
 		s.End()
@@ -98,16 +98,16 @@ var _ = Describe("A unit of work", func() {
 
 	It("puts what a filter chose back among the rest, in order", func() {
 		net, a := alone(queues)
-		for _, id := range []string{"a", "x", "b", "x", "x", "c"} {
+		for _, id := range []string{"a", "z", "b", "z", "z", "c"} {
 			a.Send("Q", correlated(id, id), 0).Done()
 		}
 		s, _ := connect(net, a)
 		for range 3 {
-			s.do(engine.Call{Verb: engine.Get, Filter: byCorrelation("x")})
+			s.do(engine.Call{Verb: engine.Get, Filter: byCorrelation("z")})
 		}
 		a.Get("Q", engine.Selection{}).Done()
 		s.do(rollBack)
-		Expect(a.Drain("Q")).To(HaveExactElements("x", "b", "x", "x", "c"))
+		Expect(a.Drain("Q")).To(HaveExactElements("z", "b", "z", "z", "c"))
 	})
 
 	It("is rolled back when its application connects again, and the old session can commit nothing", func() {
@@ -115,7 +115,7 @@ var _ = Describe("A unit of work", func() {
 		a.Put("Q", "order")
 		old, _ := connect(net, a)
 		old.do(get)
-		old.put("R", "debit")
+		old.put("debit")
 		s, _ := connect(net, a)
 		old.Call(&engine.Call{Verb: engine.Commit, Number: 1})
 		Expect(s.do(get).Backouts).To(BeEquivalentTo(1))

@@ -43,7 +43,7 @@ func readChoices(t *tomlfile.Table, key string, parse tomlfile.Parser[[]message.
 		switch {
 		case err != nil:
 		case name == "" || strings.ContainsFunc(name, notInFieldName):
-			err = errors.New("has a name that is not only of the letters a to z, digits and _ - .")
+			err = errors.New("has a name that is not only of the letters a to z, digits, dots, _ and -")
 		case len(combinations[0]) == MaxFields:
 			err = errors.New("is past the limit of 64 fields")
 		case len(combinations)*len(values) > MaxFieldChoices:
@@ -78,7 +78,8 @@ func combine(earlier []map[string]message.Value, name string, values []message.V
 }
 
 func notInFieldName(r rune) bool {
-	return !('a' <= r|' ' && r|' ' <= 'z' || '0' <= r && r <= '9' || strings.ContainsRune("_-.", r))
+	letter, digit := 'a' <= r|' ' && r|' ' <= 'z', '0' <= r && r <= '9'
+	return !letter && !digit && !strings.ContainsRune("_-.", r)
 }
 
 func parseField(v *tomlfile.Value) (message.Value, error) {

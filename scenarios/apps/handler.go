@@ -176,7 +176,7 @@ func (h *handler) served(mayFail bool) {
 	case !def.Confirm:
 		h.Figures.Commits++ // its get was one
 		h.Ledger.Handled(h.taken[0].Sighting, h.now())
-		h.work.reset()
+		h.reset()
 		h.task = toGet
 	case int64(len(h.taken)) < def.Batch && !h.retried: // one that has failed before is not made to wait for others
 		h.task = toGet
@@ -198,7 +198,7 @@ func (h *handler) broken(inDoubt bool) {
 	case len(h.taken) > 0 && h.def.Confirm:
 		h.rolledBack(&h.work, defs.BackedOut)
 	default:
-		h.work.reset()
+		h.reset()
 	}
 	if h.task = toOpen; h.subscriber != nil && !h.def.Durable && h == &h.handlers[0] {
 		h.subscriber.ended()

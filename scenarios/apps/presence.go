@@ -48,10 +48,12 @@ func (p *presence) Changed() {
 func (r *Run) Strike(name string, machine topologies.ID, kind faults.Kind, hits *int64) (end func()) {
 	p := r.presenceOf(name, machine)
 	holds := &p.crashes
-	if kind == faults.Stop {
+	switch kind {
+	case faults.Stop:
 		holds = &p.stops
-	} else if kind == faults.Pause {
+	case faults.Pause:
 		holds = &p.pauses
+	default:
 	}
 	if p.machine.State() != sim.Down && p.crashes+p.stops == 0 {
 		*hits++

@@ -138,7 +138,7 @@ func (l *Ledger) enterPublication(a *Account, serial Serial, lastRetained map[st
 		if audience.Topic != "" && copies > 1 {
 			copies = max(1, copies-max(0, stream.Subscription.Lives-1))
 		}
-		if audience.Topic != "" && !(ever && live) {
+		if audience.Topic != "" && (!ever || !live) {
 			c.seen &^= reordered // it was replayed
 		}
 		at := l.steps[c.trail]
