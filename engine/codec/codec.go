@@ -107,6 +107,15 @@ func (r *Reader) Flag() bool { return r.Choice(2) == 1 }
 
 // Number reads what AppendNumber wrote. It is below 2^62, so that adding two cannot overflow.
 func (r *Reader) Number() int64 {
+	if len(r.data) > 1 { // Most numbers take one byte or two.
+		if low, high := int64(r.data[0]), int64(r.data[1]); low < 0x80 {
+			r.data = r.data[1:]
+			return low
+		} else if high < 0x80 {
+			r.data = r.data[2:]
+			return low&0x7f | high<<7
+		}
+	}
 	number, width := binary.Uvarint(r.data)
 	if width <= 0 || number >= 1<<62 {
 		r.Fail()

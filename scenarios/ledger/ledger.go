@@ -187,7 +187,7 @@ type copyBehind struct {
 var ErrFull = errors.New("the run has put more messages than the limit of 2,147,483,647")
 
 func (l *Ledger) record(serial Serial) *record {
-	return &l.chunks[serial/chunkSize].records[serial%chunkSize]
+	return &l.chunks[uint(serial)/chunkSize].records[uint(serial)%chunkSize]
 }
 
 // Issue enters a message whose put has fallen due.

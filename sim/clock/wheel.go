@@ -81,7 +81,12 @@ func (c *Clock) next() (Timer, bool) {
 	}
 	for c.levels != 0 {
 		level := bits.TrailingZeros16(c.levels)
-		if timer, found := c.cascade(c.vacate(level, bits.TrailingZeros64(c.occupied[level]))); found {
+		entries := c.vacate(level, bits.TrailingZeros64(c.occupied[level]))
+		if len(entries) == 1 && len(c.timers) <= crowd && c.counts(entries[0]) {
+			c.now = entries[0].at // There is nothing to spread, nor to warm up.
+			return entries[0].timer, true
+		}
+		if timer, found := c.cascade(entries); found {
 			return timer, true
 		}
 	}
