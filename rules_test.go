@@ -134,14 +134,19 @@ var _ = Describe("The code", func() {
 	})
 })
 
+// pureEngine leaves out the one part that joins it to the real world.
+func pureEngine() []file {
+	return slices.DeleteFunc(under("engine"), func(f file) bool { return within(f.name, "engine/host") })
+}
+
 var _ = Describe("The engine", func() {
 	It("has no I/O, locks or randomness of its own", func() {
-		Expect(reach(under("engine"))).NotTo(anyWithin("os", "net", "sync", "syscall", "math/rand", "crypto/rand"))
+		Expect(reach(pureEngine())).NotTo(anyWithin("os", "net", "sync", "syscall", "math/rand", "crypto/rand"))
 	})
 
 	It("starts no goroutine, and never reads the clock", func() {
 		clock := []string{"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "Tick", "NewTimer", "NewTicker"}
-		for _, f := range under("engine") {
+		for _, f := range pureEngine() {
 			for node := range ast.Preorder(f.syntax) {
 				switch node := node.(type) {
 				case *ast.GoStmt:

@@ -67,6 +67,8 @@ type Content struct {
 	Expires message.WallTime
 	// Reason is why it was dead-lettered, or why it was last not sent.
 	Reason defs.Reason
+	// Address is where it is to go on to, or was meant to go if it is a dead letter.
+	Address defs.Address
 }
 
 // Contents yields all that lies on the queues. It may be used without Start.
@@ -95,7 +97,7 @@ func (q *QueueManager) Contents() iter.Seq[Content] {
 }
 
 func (e *entry) content(m *message.Message, reason defs.Reason) Content {
-	c := Content{Queue: e.place.queue.def, Message: e.decode(m), Reason: max(reason, e.place.reason)}
+	c := Content{Queue: e.place.queue.def, Message: e.decode(m), Reason: max(reason, e.place.reason), Address: e.place.address}
 	if e.expiryPlace != 0 {
 		c.Expires = e.expires
 	}

@@ -30,6 +30,8 @@ type Schedule struct {
 	Tables []*Table
 	// Strikes are the times at which faults began, in order.
 	Strikes []Strike
+	// Elsewhere, if set, strikes the queue managers, which are real processes.
+	Elsewhere func(kind Kind, qmgr topologies.ID, hits *int64) (end func())
 
 	world  *sim.World
 	agenda Agenda
@@ -179,6 +181,8 @@ func (r *series) strike() {
 			ends = append(ends, t.strikeLink(w, t.Pairs[target]))
 		case t.Applications != nil:
 			ends = append(ends, r.agenda.Strike(t.Applications[target], t.QMgrs[target], t.Kind, &t.Hits))
+		case r.Elsewhere != nil:
+			ends = append(ends, r.Elsewhere(t.Kind, t.QMgrs[target], &t.Hits))
 		default:
 			ends = append(ends, t.strikeNode(&w.Nodes[t.QMgrs[target]]))
 		}

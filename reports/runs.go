@@ -139,10 +139,15 @@ func (p part) writeBlock(b block) {
 	if b.passed {
 		word = Good("PASS")
 	}
+	if p.runs[0].Real {
+		b.seeds += "  real"
+	}
 	p.page.Line(word, Plain("  %s  %s", p.title, b.seeds))
 	if len(b.failures) > 0 {
 		again := []string{fmt.Sprintf("To see it again, run the same Go code with seed %d.", b.replayed[0].Seed)}
-		if !p.scenario.InGo {
+		if p.runs[0].Real {
+			again = []string{"A real run never repeats exactly. Without --real, the same seed gives the same faults in the simulator."}
+		} else if !p.scenario.InGo {
 			again = replays(p.scenario.File, b.replayed, p.setsOf(p.scenario))
 		}
 		writeFailures(p.page, b.failures, b.replayed[0].Flows, again...)

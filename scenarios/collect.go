@@ -48,13 +48,13 @@ func (r *run) judge(ending result.Ending) *result.Run {
 }
 
 func (w *nodeWatch) readQueues() error {
-	qm, err := w.inspect()
+	contents, err := w.contents()
 	if err = cmp.Or(w.node.Err, err); err != nil {
 		return err
 	}
 	book := &w.run.ledger
 	var q *queueWatch
-	for content := range qm.Contents() {
+	for content := range contents {
 		if q == nil || q.def != content.Queue {
 			q = w.queue(content.Queue)
 		}

@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"cmp"
+	"iter"
 	"time"
 
 	"github.com/mqesim/mqesim/engine"
@@ -28,6 +29,8 @@ type nodeWatch struct {
 	// remains is the queue manager as recovered from a copy of its disk, while it is down.
 	remains   *engine.QueueManager
 	remainsAt int
+	// elsewhere is what lay on its queues at the end, if it was a real process.
+	elsewhere iter.Seq[engine.Content]
 }
 
 // queueWatch is the observer of one queue, through all restarts.
@@ -40,6 +43,8 @@ type queueWatch struct {
 	own   gauge
 	def   *defs.Queue
 	book  ledger.Queue
+	// late is how long ago a real process did what it is being told.
+	late time.Duration
 }
 
 // gauge adds up the queues that share a name and an owner.
@@ -161,7 +166,7 @@ func (q *queueWatch) Arrived(a *engine.Arrival) {
 		q.arrivedOther(a)
 		return
 	}
-	r.ledger.Stored(a.Message.Body, &q.book, a.Hops, r.relays, ledger.Reason(a.Reason), r.now())
+	r.ledger.Stored(a.Message.Body, &q.book, a.Hops, r.relays, ledger.Reason(a.Reason), r.now()-q.late)
 }
 
 func (q *queueWatch) Expired(m *message.Message) {

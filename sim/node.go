@@ -63,6 +63,7 @@ type Node struct {
 	powerCuts  int
 	supervisor clock.Timer
 	restartIn  time.Duration
+	elsewhere  Calls // nil unless its process is a real one
 }
 
 // Start starts the queue manager for the first time.

@@ -142,7 +142,7 @@ func (m *Matcher) readModel(t *tomlfile.Table) *Model {
 	readMachine(t, model)
 	t.Skip(scriptKeys...) // so that a slip for one of them is known for what it is
 	t.When("role", q.Role != defs.Client, "a server or a peer; a client cannot be called", func() {
-		q.Listeners = readListeners(t, q.Role)
+		q.Listeners = readListeners(t, q.Role, model.Site.addressReader(t))
 	})
 	q.Connections = readConnections(t.Tables("connections", "a connection"), q.Role)
 	queues := t.Tables("queues", "a queue")
@@ -168,6 +168,7 @@ func readMachine(t *tomlfile.Table, model *Model) {
 	tomlfile.Read(t, "external", &model.Defs.External, tomlfile.Bool)
 	tomlfile.Read(t, "sync_time", &model.Disk.SyncTime, tomlfile.Duration)
 	tomlfile.Read(t, "write_back", &model.Disk.WriteBack, tomlfile.Duration)
+	tomlfile.Read(t, "archive", &model.Site.Archive, tomlfile.Demand(tomlfile.Text, func(path string) bool { return path != "" }, "must name a folder"))
 	tomlfile.Read(t, "disk_size", &model.Disk.Size, tomlfile.Positive(tomlfile.Size))
 }
 

@@ -80,13 +80,13 @@ func packetSize(size units.Size) (units.Size, error) {
 	return size, nil
 }
 
-func readListeners(qmgr *tomlfile.Table, role defs.Role) (listeners []defs.Listener) {
+func readListeners(qmgr *tomlfile.Table, role defs.Role, more ...func(*tomlfile.Table, []defs.Listener)) (listeners []defs.Listener) {
 	tables := qmgr.Tables("listeners", "a listener")
 	if !qmgr.Has("listeners") {
 		return role.DefaultListeners()
 	}
 	for _, t := range tables {
-		for _, l := range readListener(t, role) {
+		for _, l := range readListener(t, role, more...) {
 			same := func(other defs.Listener) bool { return other.Adapter == l.Adapter && other.Channel == l.Channel }
 			if !slices.ContainsFunc(listeners, same) {
 				listeners = append(listeners, l)
@@ -99,7 +99,8 @@ func readListeners(qmgr *tomlfile.Table, role defs.Role) (listeners []defs.Liste
 }
 
 // readListener gives one listener, one for each adapter if the table names none, or none if it is unsound.
-func readListener(t *tomlfile.Table, role defs.Role) (listeners []defs.Listener) {
+// The keys that only a file may give are read by more.
+func readListener(t *tomlfile.Table, role defs.Role, more ...func(*tomlfile.Table, []defs.Listener)) (listeners []defs.Listener) {
 	const maxChannels = 1_000_000_000
 	var chosen defs.Adapter
 	var most int64
@@ -109,12 +110,14 @@ func readListener(t *tomlfile.Table, role defs.Role) (listeners []defs.Listener)
 	t.When("channel", kind == defs.ClientServer, "a client-server listener; a peer listener serves one master at a time", func() {
 		tomlfile.Read(t, "max_channels", &most, tomlfile.AtMost(tomlfile.Positive(tomlfile.Count), maxChannels, "channels"))
 	})
-	t.Unsupported("address")
-	t.Close()
 	for adapter := range defs.Adapter(len(defs.AdapterWords)) {
 		if t.Sound("adapter", "channel") && (!named || adapter == chosen) {
 			listeners = append(listeners, defs.Listener{Adapter: adapter, Channel: kind, MaxChannels: int(most)})
 		}
 	}
+	for _, read := range more {
+		read(t, listeners)
+	}
+	t.Close()
 	return listeners
 }

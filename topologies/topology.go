@@ -46,6 +46,7 @@ type Model struct {
 	Fleet defs.Name
 	Defs  defs.QMgr
 	Disk  Disk
+	Site  Site
 
 	compile sync.Once
 	table   *route.Table

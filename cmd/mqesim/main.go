@@ -58,6 +58,13 @@ Exit status: 0 if all is well, 1 for a failure, 2 for bad input or usage.`,
 	}
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
+		newAdminCommand(),
+		newBrowseCommand(),
+		newCredentialsCommand(),
+		newGetCommand(),
+		newJournalCommand(),
+		newPutCommand(),
+		newServeCommand(),
 		newHuntCommand(),
 		newCheckCommand(),
 		newDiffCommand(),

@@ -50,17 +50,11 @@ func (r *recovery) read() error {
 	if err != nil {
 		return err
 	}
-	slices.Sort(names)
+	if names, _, err = Segments(names); err != nil {
+		return err
+	}
 	for _, name := range names {
-		identity, start, format := parseSegmentName(name)
-		switch {
-		case format == 0:
-			continue
-		case format > Format:
-			return ErrNewerFormat
-		case len(r.segments) > 0 && identity != r.identity:
-			return ErrMixed
-		}
+		identity, start, _ := parseSegmentName(name)
 		r.identity, r.segments = identity, append(r.segments, segment{name: name, start: start})
 	}
 	for i := 0; i < len(r.segments) && err == nil; i++ {
@@ -80,13 +74,11 @@ func (r *recovery) readSegment(place int) (err error) {
 		s.end = min(s.end, r.segments[place+1].start)
 	}
 	content = content[:s.size()]
-	soundTo := s.start
-	for offset := 0; offset < len(content); offset++ {
-		if found, sound := readRecord(content[offset:], r.identity, s.start+Position(offset)); sound {
-			r.records = append(r.records, found)
-			if offset = int(found.end-s.start) - 1; found.start == soundTo {
-				soundTo = found.end
-			}
+	soundTo, earlier := s.start, len(r.records)
+	r.records = appendSound(r.records, content, r.identity, s.start)
+	for _, found := range r.records[earlier:] {
+		if found.start == soundTo {
+			soundTo = found.end
 		}
 	}
 	r.contents, r.soundTo = append(r.contents, content), append(r.soundTo, soundTo)

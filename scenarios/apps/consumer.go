@@ -23,7 +23,7 @@ type consumer struct {
 	draws   random.Stream
 	started bool
 	// queue is nil until the consumer has opened it, after each start of the queue manager.
-	queue   *engine.Queue
+	queue   sim.Input
 	workers []worker
 }
 
@@ -90,7 +90,7 @@ func (c *consumer) Changed() {
 
 // open confirms what the workers had completed, and undoes the rest.
 func (c *consumer) open() {
-	qm := c.node.Engine()
+	qm := c.node.Calls()
 	for i := range c.workers {
 		if w := &c.workers[i]; w.confirm != 0 {
 			if w.completed != (message.ID{}) {
@@ -99,7 +99,7 @@ func (c *consumer) open() {
 			qm.Undo(w.confirm, nil)
 		}
 	}
-	c.queue = qm.Reserve(c.name)
+	c.queue = qm.Input(c.name)
 }
 
 func (w *worker) interrupt() {
@@ -158,7 +158,7 @@ func (w *worker) complete() {
 		w.Ledger.Got(w.sighting, w.book, w.now())
 		w.completed = w.current
 		// Answers come in order, so this one is in before the next get's.
-		w.node.Engine().ConfirmGet(w.confirm, w.completed, (*confirmer)(w))
+		w.node.Calls().ConfirmGet(w.confirm, w.completed, (*confirmer)(w))
 	}
 }
 

@@ -109,7 +109,7 @@ func (c *courier) step() {
 	case node.State() != sim.Up || c.due.Len() == 0:
 	case c.state == unsettled:
 		c.state = confirming
-		node.Engine().ConfirmPut(c.confirm, c.id, c)
+		node.Calls().ConfirmPut(c.confirm, c.id, c)
 	case c.state <= due:
 		e := *c.due.At(0)
 		target := &c.desk.World.Nodes[e.Target]
@@ -117,10 +117,10 @@ func (c *courier) step() {
 		_, replies := admin.Queues(&node.Defs)
 		m := c.desk.Defs[e.Table].Command.Message(defs.Address{Queue: replies, QMgr: node.Name}, e.Key)
 		if c.id == (message.ID{}) {
-			c.id = node.Engine().NewID()
+			c.id = node.Calls().NewID()
 		}
 		c.state, m.ID = putting, c.id
-		node.Engine().Put(defs.Address{Queue: requests, QMgr: target.Name}, m, c.confirm, c)
+		node.Calls().Put(defs.Address{Queue: requests, QMgr: target.Name}, m, c.confirm, c)
 	}
 }
 
@@ -144,7 +144,7 @@ func (c *courier) Fire() {
 func (c *courier) Answer(answer *engine.Answer) {
 	e, status, reason := *c.due.At(0), answer.Status, answer.Reason
 	if c.state == confirming {
-		c.desk.node.Engine().Release(c.confirm, c.id)
+		c.desk.node.Calls().Release(c.confirm, c.id)
 	}
 	switch e.Refusal = defs.OK; {
 	case status == engine.Done && c.state == putting:
@@ -182,16 +182,16 @@ func (d *desk) Changed() {
 		d.asking, d.getting = false, false
 	case state == sim.Up && !d.asking:
 		d.asking = true
-		d.node.Engine().Undo(d.confirm, d)
+		d.node.Calls().Undo(d.confirm, d)
 	}
 }
 
 // Answer is for the engine.
 func (d *desk) Answer(answer *engine.Answer) {
-	qm := d.node.Engine()
+	qm := d.node.Calls()
 	if d.getting = !d.getting; d.getting {
 		_, queue := admin.Queues(&d.node.Defs)
-		qm.Reserve(queue).Get(engine.Selection{Filter: replies, Confirm: d.confirm, Wait: true}, d)
+		qm.Input(queue).Get(engine.Selection{Filter: replies, Confirm: d.confirm, Wait: true}, d)
 	} else if m := answer.Message; m != nil {
 		d.note(m)
 		qm.ConfirmGet(d.confirm, m.ID, d)

@@ -35,6 +35,8 @@ type Run struct {
 	Alerts     []Alert    `json:"alerts,omitempty"`
 	Admin      []Deed     `json:"admin,omitempty"`
 	Failures   []Failure  `json:"failures"`
+	// Real says that the queue managers were real processes, so that no seed gives the same run again.
+	Real bool `json:"real,omitempty"`
 
 	// File is the scenario's path as the user gave it, which the JSON must not depend on.
 	File string `json:"-"`

@@ -89,9 +89,9 @@ var _ = DescribeTable("a mistake is not blamed again on what refers to it", refu
 	Entry("for no topology", files{"s.toml": oneFlow}, "there is no [[qmgr]]"),
 )
 
-var _ = DescribeTable("what this version cannot honour is refused",
-	func(f files) { refusedOnce(f, "not supported in this version") },
-	Entry("for a listener's address", alone("listeners = [{ address = ':1881' }]")),
+var _ = DescribeTable("a listener's address is refused", refusedOnce,
+	Entry("with no port", alone("listeners = [{ address = 'hub' }]"), "is not an address"),
+	Entry("for a fleet", alone("count = 2\nlisteners = [{ address = ':1881' }]"), "cannot be shared by a fleet"),
 )
 
 // onFleet puts a table on the first line of a scenario with 100,000 more queue managers.

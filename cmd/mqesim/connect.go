@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mqesim/mqesim/cmd/mqesim/internal/console"
+	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/engine/host/client"
+	"github.com/mqesim/mqesim/engine/host/credentials"
+	"github.com/mqesim/mqesim/internal/units"
+)
+
+// connection is the flags of a command that talks to a running queue manager.
+type connection struct {
+	config      client.Config
+	credentials credentials.Folder
+	timeout     time.Duration
+}
+
+const clientStatuses = `
+
+Exit status: 0 if it was done, 1 if not, 2 for bad input or usage.`
+
+func addQMgrFlag(command *cobra.Command, name *defs.Name) {
+	command.Flags().StringVar((*string)(name), "qmgr", "", "the queue manager's `NAME`")
+	_ = command.MarkFlagRequired("qmgr") // It has just been added.
+}
+
+func addTimeFlag(command *cobra.Command, flag string, into *time.Duration, usage string) {
+	command.Flags().Func(flag, usage, func(text string) (err error) {
+		*into, err = units.ParseInterval(text)
+		return err
+	})
+}
+
+func (c *connection) addFlags(command *cobra.Command) {
+	addQMgrFlag(command, &c.config.QMgr)
+	command.Flags().StringVar(&c.config.Address, "server", "", "its `ADDRESS`, if its topology or --listen gives one")
+	command.Flags().StringVar((*string)(&c.config.Name), "as", string(credentials.Administrator), "use the credentials of `NAME`")
+	addCredentialsFlag(command, &c.credentials)
+	c.timeout = 30 * time.Second
+	addTimeFlag(command, "timeout", &c.timeout, "wait this `TIME` for each answer, connecting again if need be (default 30s)")
+}
+
+// talk connects, and does some work. What goes wrong from then on is a failure, not bad input.
+func (c *connection) talk(work func(console.Session) error) error {
+	ctx, stop := untilInterrupted()
+	defer stop()
+	signal.Ignore(syscall.SIGPIPE) // A reader that has left must not keep messages from being put back.
+	c.config.Credentials, c.config.Passphrase = c.credentials.Path, c.credentials.Passphrase
+	dialling, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	connected, err := client.Dial(dialling, c.config)
+	if err == nil {
+		err = work(console.Session{Client: connected, QMgr: c.config.QMgr, Interrupted: ctx, Timeout: c.timeout})
+		connected.Close()
+	} else if !errors.Is(err, client.ErrUnreachable) {
+		return err
+	}
+	if err != nil && !errors.Is(err, errFailed) && !console.IsBadInput(err) {
+		complain(err)
+		return errFailed
+	}
+	return err
+}
+
+func addSelectionFlags(command *cobra.Command, s *client.Selection) {
+	addBytesFlag(command, "message-id", &s.MessageID, "only messages with this message id, as `TEXT`")
+	addBytesFlag(command, "correlation-id", &s.CorrelationID, "only messages with this correlation id, as `TEXT`")
+	command.Flags().Func("id", "only the message with this unique `ID`", func(text string) (err error) {
+		s.ID, err = console.ParseID(text)
+		return err
+	})
+}
+
+func addBytesFlag(command *cobra.Command, flag string, into *[]byte, usage string) {
+	command.Flags().Func(flag, usage, func(text string) error {
+		if *into = []byte(text); text == "" {
+			return errors.New("it cannot be empty")
+		}
+		return nil
+	})
+}
+
+// anAddress checks that the first argument is one.
+func anAddress(what string) cobra.PositionalArgs {
+	return cobra.MatchAll(needs(what), func(_ *cobra.Command, arguments []string) error { return console.CheckAddress(arguments[0]) })
+}

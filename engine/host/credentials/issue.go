@@ -1,0 +1,141 @@
+package credentials
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/engine/host/folder"
+	"github.com/mqesim/mqesim/engine/security"
+	"github.com/mqesim/mqesim/internal/units"
+)
+
+// Life is how long a certificate is valid. It begins a day early, for clocks that are behind.
+const Life = 3650 * units.Day
+
+// Order says whose credentials are wanted.
+type Order struct {
+	// Members are queue managers and, with a Queue, those of their queues that have certificates of their own.
+	Members                         []defs.Address
+	Clients, Administrators, Revoke []defs.Name
+}
+
+// ordinary are the names of the queue managers and clients.
+func (o Order) ordinary() (names []defs.Name) {
+	for _, member := range o.Members {
+		if member.Queue == "" {
+			names = append(names, member.QMgr)
+		}
+	}
+	return append(names, o.Clients...)
+}
+
+// Issue makes the authority if there is none, and the private registries that the public one does
+// not list. It replaces none, and returns the names of the new ones.
+func (f Folder) Issue(order Order) (made []defs.Name, err error) {
+	authority, public, err := f.openAuthority()
+	if err != nil {
+		return nil, err
+	}
+	if len(public.Administrators)+len(order.Administrators) == 0 {
+		order.Administrators = []defs.Name{Administrator}
+	}
+	if err = order.check(public); err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Concat(order.ordinary(), order.Administrators) {
+		if _, listed := public.Member(name); !listed {
+			if err = f.issue(name, order.Members, authority, public); err != nil {
+				break
+			}
+			made = append(made, name)
+		}
+	}
+	public.Administrators, public.Revocations = union(public.Administrators, order.Administrators), union(public.Revocations, order.Revoke)
+	text, _ := json.MarshalIndent(public, "", "  ") // It is plain data.
+	return made, errors.Join(err, folder.Replace(filepath.Join(f.Path, publicName), append(text, '\n')))
+}
+
+func union(a, b []defs.Name) []defs.Name {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+func (o Order) check(public *Public) error {
+	ordinary := o.ordinary()
+	for _, name := range slices.Concat(ordinary, o.Administrators, o.Revoke) {
+		_, listed := public.Member(name)
+		switch {
+		case !name.Valid():
+			return fmt.Errorf("%q is not a name", name)
+		case !listed && slices.Contains(o.Revoke, name):
+			return fmt.Errorf("%s has no credentials to revoke", name)
+		case slices.Contains(union(o.Administrators, public.Administrators), name) && slices.Contains(ordinary, name):
+			return fmt.Errorf("%s cannot also be the name of an administrator", name)
+		}
+	}
+	return nil
+}
+
+func term() security.Term { return security.Term{From: now().Add(-units.Day), To: now().Add(Life)} }
+
+func (f Folder) issue(name defs.Name, members []defs.Address, authority *security.Authority, public *Public) error {
+	private := &security.Private{Name: name, Secret: security.NewSecret(folder.Random)}
+	member := private.AsMember()
+	private.Certificates = [][]byte{authority.Issue(security.SubjectOf(name, ""), member.Key, term())}
+	for _, queue := range members {
+		if subject := security.SubjectOf(name, queue.Queue); queue.QMgr == name && queue.Queue != "" {
+			private.Certificates = append(private.Certificates, authority.Issue(subject, security.PublicOf(private.Key(subject)), term()))
+		}
+	}
+	err := f.writePrivate(f.privatePath(name), private)
+	if err == nil {
+		public.Members[name] = member
+	}
+	return err
+}
+
+func (f Folder) writePrivate(path string, private *security.Private) error {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s is there already, though %s does not list it", path, publicName)
+	}
+	if f.Passphrase != "" {
+		return folder.Replace(path, private.Lock(f.Passphrase, folder.Random))
+	}
+	text, _ := json.Marshal(private) // It is plain data.
+	return folder.Replace(path, append(text, '\n'))
+}
+
+func (f Folder) openAuthority() (*security.Authority, *Public, error) {
+	path := filepath.Join(f.Path, authorityName)
+	public, err := f.readPublic()
+	if errors.Is(err, fs.ErrNotExist) {
+		return f.makeAuthority(path)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	private, err := f.readPrivate(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	authority := security.NewAuthority(private.Secret, term())
+	if string(authority.Root.RawSubjectPublicKeyInfo) != string(public.Root().RawSubjectPublicKeyInfo) {
+		return nil, nil, fmt.Errorf("%s is not the authority of %s", path, publicName)
+	}
+	return authority, public, nil
+}
+
+func (f Folder) makeAuthority(path string) (*security.Authority, *Public, error) {
+	private := &security.Private{Secret: security.NewSecret(folder.Random)}
+	authority := security.NewAuthority(private.Secret, term())
+	public := &Public{Directory: security.Directory{Authority: security.Root{Certificate: authority.Root}, Members: map[defs.Name]security.Member{}}}
+	err := os.MkdirAll(f.Path, 0o700)
+	if err == nil {
+		err = f.writePrivate(path, private)
+	}
+	return authority, public, err
+}
