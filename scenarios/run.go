@@ -89,7 +89,7 @@ func newRun(scenario *spec.Scenario, seed random.Seed, taps ...func(*run)) *run 
 	}
 	r := &run{scenario: scenario, world: world, clock: world.Clock, walker: analysis.NewWalker(scenario.Topology)}
 	r.agenda = apps.Agenda{Clock: r.clock, Settle: scenario.Settle}
-	r.apps = apps.Run{World: world, Ledger: &r.ledger, Agenda: &r.agenda, BookOf: r.bookOf, LeadsTo: r.leadsTo, Find: r.find}
+	r.apps = apps.Run{World: world, Ledger: &r.ledger, Agenda: &r.agenda, BookOf: r.bookOf, LeadsTo: r.leadsTo, Find: r.find, Compresses: scenario.Compresses()}
 	for i := range scenario.Rules {
 		r.apps.Install(&scenario.Rules[i])
 	}

@@ -57,7 +57,8 @@ func (v *Value) moveTo(at source.Position) {
 	}
 }
 
-func readText(files fs.FS, path string) ([]byte, error) {
+// ReadBytes reads a file as it is, up to MaxFileSize.
+func ReadBytes(files fs.FS, path string) ([]byte, error) {
 	file, err := files.Open(path)
 	if err != nil {
 		return nil, err
@@ -69,6 +70,14 @@ func readText(files fs.FS, path string) ([]byte, error) {
 	}
 	if len(raw) > int(MaxFileSize) {
 		return nil, fmt.Errorf("it is larger than the limit of %d MiB", MaxFileSize/units.MiB)
+	}
+	return raw, nil
+}
+
+func readText(files fs.FS, path string) ([]byte, error) {
+	raw, err := ReadBytes(files, path)
+	if err != nil {
+		return nil, err
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	return text, err

@@ -30,7 +30,12 @@ type Run struct {
 	// Err is why the run cannot go on, if it cannot.
 	Err error
 
+	// Compresses says that bodies which stand for random bytes must be that.
+	Compresses bool
+
 	confirmIDs engine.ConfirmID
+	sealers    map[*ledger.Flow]*sealer
+	text       []byte // scratch
 
 	// The rest is for the applications that have sessions.
 

@@ -24,6 +24,7 @@ type Flow struct {
 	message message.Message
 	// listeners get its replies and reports.
 	listeners *Service
+	sealer    *sealer
 }
 
 type sourceState uint8
@@ -71,6 +72,9 @@ func (r *Run) StartFlow(def *spec.Flow) *Flow {
 	f.Book = ledger.Flow{Name: def.Name, Expiry: def.Expiry, Confirm: def.Confirm || def.Sessions, Requests: def.Kind == message.Request}
 	for kind := range f.Book.Reports {
 		f.Book.Reports[kind] = def.Reports&(message.ArrivalReport+message.Kind(kind)).Reports() != 0
+	}
+	if def.Seal != spec.Unsealed {
+		f.useSeal()
 	}
 	books, each := make([]ledger.Source, len(def.Sources)), len(f.sources)/max(1, len(def.Sources))
 	for place := range f.sources {
@@ -230,10 +234,10 @@ func (s *source) variant() int {
 }
 
 // dress gives a message what every flow's have.
-func (s *source) dress(m *message.Message, serial ledger.Serial, size units.Size, variant int) {
+func (s *source) dress(m *message.Message, serial ledger.Serial, size units.Size, target, variant int) {
 	f := s.flow
 	m.Priority, m.NonPersistent, m.Fields = f.def.Priority, f.def.NonPersistent, f.def.FieldsAt(variant)
-	if m.Body = f.Ledger.Put(&f.Book, serial, size, f.now()); f.def.Expiry > 0 {
+	if m.Body = s.body(serial, size, target); f.def.Expiry > 0 {
 		m.Expires = s.node.Wall().Add(f.def.Expiry)
 	}
 }
@@ -241,7 +245,7 @@ func (s *source) dress(m *message.Message, serial ledger.Serial, size units.Size
 func (s *source) put() {
 	f, m := s.flow, &s.flow.message
 	s.state, s.putAt, m.ID = putting, f.now(), s.id
-	s.dress(m, s.serial, s.size, s.variant())
+	s.dress(m, s.serial, s.size, s.target, s.variant())
 	if s.node.Defs.IBM != nil {
 		s.output().Put(m, s.confirm, s)
 	} else {

@@ -118,7 +118,7 @@ func (h *handler) put() {
 	if *m = h.header; out.reply {
 		m.Kind, m.ReplyTo = message.Reply, nil
 	}
-	if m.Body = h.Ledger.Put(&h.Book, h.enter(out), out.size, h.now()); !h.def.Outside {
+	if m.Body = h.randomBody(&h.Book, h.enter(out), out.size); !h.def.Outside {
 		h.made = append(h.made, out.serial)
 	}
 	h.line.ask(engine.Call{Verb: engine.Put, Address: out.address, Message: m, Outside: h.def.Outside})

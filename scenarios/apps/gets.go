@@ -125,14 +125,15 @@ func (p *process) cancelAfter(in input, limit time.Duration) (dismiss func()) {
 
 // hand takes the stamp off a message. One from a flow is known by its number in the ledger.
 func (r *Run) hand(m *message.Message) spec.Message {
-	key, serial := string(m.MessageID), r.Ledger.Examine(m.Body).Serial()
-	switch {
+	key, sighting := string(m.MessageID), r.Ledger.Examine(m.Body)
+	switch serial := sighting.Serial(); {
 	case serial < 0:
 		return spec.Message{Key: key, Body: m.Body}
 	case key == "":
 		key = "#" + strconv.Itoa(int(serial)+1)
 	}
-	return spec.Message{Key: key, Body: m.Body[ledger.MinBody:]}
+	text, _ := r.unseal(sighting, m.Body)
+	return spec.Message{Key: key, Body: text}
 }
 
 func (p *process) Browse(queue string) (browsed []spec.Message, err error) {

@@ -101,7 +101,7 @@ func (s *sender) collect() {
 func (s *sender) putNext() {
 	f, next, m := s.flow, s.batch[s.put], &s.flow.message
 	def := f.def
-	s.dress(m, next.serial, next.size, next.variant)
+	s.dress(m, next.serial, next.size, next.target, next.variant)
 	m.ReplyTo, m.CorrelationID, m.Reports = s.replyTo, s.correlation, def.Reports
 	if def.Reports != 0 {
 		s.messageID = ledger.AppendID(s.messageID[:0], next.serial)

@@ -161,6 +161,11 @@ func (r *Run) Examine(m *message.Message) ledger.Sighting {
 		return ledger.NoMessage
 	}
 	s := r.Ledger.Examine(m.Body)
+	if r.sealers != nil && s.Serial() >= 0 {
+		if _, sound := r.unseal(s, m.Body); !sound {
+			s = s.Spoilt()
+		}
+	}
 	if len(m.Topic) > 0 {
 		if to := r.subscribers[string(m.CorrelationID)]; to != nil {
 			return r.Ledger.CopyFor(s, &to.Subscription)

@@ -53,6 +53,7 @@ func survey(base *spec.Scenario) (*ground, error) {
 		if def.Sessions = def.Patterned; len(def.Targets) == 0 {
 			def.Targets = []defs.Address{{}} // it publishes
 		}
+		def.File = nil // a finding needs no other file
 		g.flows = append(g.flows, flow{Flow: def, allowed: tolerated(base, place)})
 		g.routes += int64(len(def.Sources)) * int64(len(def.Targets))
 		g.expires = g.expires || def.Expiry > 0

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"crypto/sha256"
 	"io/fs"
 
 	"github.com/mqesim/mqesim/internal/shard"
@@ -18,5 +19,9 @@ func Identify(files fs.FS, path string, sets []string) (shard.Identity, error) {
 		return "", err
 	}
 	own, _ := fs.ReadFile(files, path) // A folder of scripts has nothing but the network.
-	return shard.Identify(scenario.Name, own, network, append([]string{}, sets...)), nil
+	bodies := sha256.New()
+	for _, f := range scenario.Flows {
+		bodies.Write(f.File)
+	}
+	return shard.Identify(scenario.Name, own, network, bodies.Sum(nil), append([]string{}, sets...)), nil
 }

@@ -158,7 +158,7 @@ func (l *loader) open(path string) *tomlfile.Table {
 func (l *loader) read(root *tomlfile.Table, needsFlow bool) *Scenario {
 	l.draft.Overrides.Apply(root, slices.Concat([]string{""}, topologies.TableKinds, scenarioTables)...)
 	l.takeTopology(root)
-	r := newReader(root)
+	r := newReader(l.files, root)
 	if needsFlow && len(r.flows) == 0 && root.Sound("flow") {
 		l.report.Add(root.At, "there is no [[flow]], so there is nothing to run")
 	}

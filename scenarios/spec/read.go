@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"io/fs"
 	"path/filepath"
 	"strings"
 	"time"
@@ -22,10 +23,12 @@ const (
 // reader turns the tables of one file into a Scenario.
 type reader struct {
 	Scenario
-	match *topologies.Matcher
+	match     *topologies.Matcher
+	files     fs.FS
+	bodyFiles map[string][]byte
 
-	flows, consumers, faults, expects, admins []*tomlfile.Table
-	messages, sources, workers, firings       tomlfile.Quota
+	flows, consumers, faults, expects, admins      []*tomlfile.Table
+	messages, sources, workers, firings, bodyBytes tomlfile.Quota
 
 	// lastPut is about when the flows stop putting.
 	lastPut time.Duration
@@ -36,7 +39,7 @@ type reader struct {
 }
 
 // newReader asks the root table for the scenario's keys, and closes it.
-func newReader(root *tomlfile.Table) *reader {
+func newReader(files fs.FS, root *tomlfile.Table) *reader {
 	file := root.At.File
 	r := &reader{
 		Scenario:  Scenario{Name: strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), File: file},
@@ -45,6 +48,8 @@ func newReader(root *tomlfile.Table) *reader {
 		faults:    root.Tables("fault", "[[fault]]"),
 		expects:   root.Tables("expect", "[[expect]]"),
 		admins:    root.Tables("admin", "[[admin]]"),
+		files:     files, bodyFiles: map[string][]byte{},
+		bodyBytes: tomlfile.Quota{Limit: int64(maxBodyBytes), Of: "bytes in body files"},
 		messages:  tomlfile.Quota{Limit: MaxMessages, Of: "messages"},
 		sources:   tomlfile.Quota{Limit: MaxSources, Of: "sources of flows"},
 		workers:   tomlfile.Quota{Limit: MaxWorkers, Of: "workers of consumers"},

@@ -48,6 +48,7 @@ func (r *reader) readFlow(t *tomlfile.Table, name string) Flow {
 	tomlfile.Read(t, "confirm", &f.Confirm, tomlfile.Bool)
 	tomlfile.Read(t, "retry", &f.Retry, tomlfile.Interval)
 	r.readSending(t, &f)
+	r.readContent(t, &f)
 	return f
 }
 

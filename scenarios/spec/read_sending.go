@@ -19,6 +19,7 @@ const MaxBatch = 10_000
 // plainKeys are those of a flow that are no part of its Sending.
 var plainKeys = []string{
 	"name", "description", "from", "to", "count", "until", "start", "every", "arrivals", "size", "priority", "expiry", "persistent", "confirm", "retry",
+	"body_file",
 }
 
 func parseBatch(v *tomlfile.Value) (int64, error) {

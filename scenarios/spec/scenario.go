@@ -55,7 +55,8 @@ type Flow struct {
 	Every   time.Duration
 	Poisson bool
 
-	Size     units.Range[units.Size]
+	Size units.Range[units.Size]
+	Content
 	Priority defs.Priority
 	Expiry   time.Duration // 0 is none
 	// With neither of these the queue decides, which in MQe means persistent.

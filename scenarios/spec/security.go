@@ -14,7 +14,8 @@ func (s *Scenario) hasGuard(fits func(defs.Guard) bool) bool {
 
 // Secure reports whether its queue managers need credentials.
 func (s *Scenario) Secure() bool {
-	return s.hasGuard(func(g defs.Guard) bool { return g != defs.Guard{} })
+	return s.hasGuard(func(g defs.Guard) bool { return g != defs.Guard{} }) ||
+		slices.ContainsFunc(s.Flows, func(f Flow) bool { return f.Seal == Signed })
 }
 
 // Certified reports whether any queue demands a certificate.
