@@ -84,8 +84,6 @@ type asking struct {
 	lessons uint8
 }
 
-const maxLessons = 4
-
 // askingFor is the protection that a queue gives, or with no queue whatever is found to be needed.
 func (q *QueueManager) askingFor(def *defs.Queue) asking {
 	if def != nil && def.Name != defs.OutboundQ {
@@ -110,7 +108,7 @@ func (q *QueueManager) bridges(connection *defs.Connection) bool {
 // learns reports whether an answer has taught it a guard, with which it is to ask again.
 func (a *asking) learns(opened *wire.Opened) bool {
 	raised := a.Raised(opened.Demand.Guard)
-	if !a.Discovering || opened.Reason != defs.NotAuthorized || raised == a.Guard || a.lessons == maxLessons {
+	if !a.Discovering || opened.Reason != defs.NotAuthorized || raised == a.Guard || a.lessons == route.MaxLessons {
 		a.lessons = 0
 		return false
 	}

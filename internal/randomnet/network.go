@@ -50,16 +50,20 @@ type Connection struct {
 
 // Queue is one of a queue manager's queues.
 type Queue struct {
-	Name         string   `toml:"name"`
-	Type         string   `toml:"type"`
-	Aliases      []string `toml:"aliases,omitempty"`
-	QMgr         string   `toml:"qmgr,omitempty"`
-	Mode         string   `toml:"mode,omitempty"`
-	Destinations []string `toml:"destinations,omitempty"`
-	ForwardTo    string   `toml:"forward_to,omitempty"`
-	Poll         string   `toml:"poll,omitempty"`
-	Storage      string   `toml:"storage,omitempty"`
-	PutDisabled  bool     `toml:"put_disabled,omitempty"`
+	Name          string   `toml:"name"`
+	Type          string   `toml:"type"`
+	Aliases       []string `toml:"aliases,omitempty"`
+	QMgr          string   `toml:"qmgr,omitempty"`
+	Mode          string   `toml:"mode,omitempty"`
+	Destinations  []string `toml:"destinations,omitempty"`
+	ForwardTo     string   `toml:"forward_to,omitempty"`
+	Poll          string   `toml:"poll,omitempty"`
+	Storage       string   `toml:"storage,omitempty"`
+	PutDisabled   bool     `toml:"put_disabled,omitempty"`
+	Cryptor       string   `toml:"cryptor,omitempty"`
+	Authenticator string   `toml:"authenticator,omitempty"`
+	Compressor    string   `toml:"compressor,omitempty"`
+	Allow         []string `toml:"allow,omitempty"`
 }
 
 // Link is a [[link]] table.

@@ -39,11 +39,14 @@ type treatment struct {
 	storage     defs.Storage
 	sizeLimit   units.Size
 	own         defs.Name
+	guard       defs.Guard
+	allow       string
 }
 
 func treatmentOf(table *route.Table, name defs.Name, c *route.Candidate) treatment {
 	t := treatment{rule: c.Rule, action: c.Action, refusal: route.Forbids(c.Queue, 0), sizeLimit: route.SizeLimit(c.Queue)}
 	if c.Queue != nil {
+		t.guard, t.allow = c.Queue.Guard, allowWords(c.Queue)
 		if t.storage, t.deadLetters = c.Queue.Storage, c.Queue == table.DeadLetterQueue(); c.Queue.Name != name {
 			t.renamed = c.Queue.Name
 		}

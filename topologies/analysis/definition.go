@@ -111,6 +111,8 @@ func (w *Walker) queueDefinition(owner topologies.ID, queue *defs.Queue) Definit
 		and(queue.Listener != nil, "listener").
 		and(queue.Stores() && queue.Storage != defs.Disk, "storage "+queue.Storage.String()).
 		and(queue.PutDisabled, "put disabled").
+		and(queue.Secured(), GuardWords(queue.Guard)).
+		and(queue.Allow != nil, allowWords(queue)).
 		andAliases(queue.Aliases)
 	return Definition{Subject: w.QueueSubject(owner, queue), Says: says.String()}
 }

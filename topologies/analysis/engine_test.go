@@ -145,3 +145,27 @@ var _ = Describe("A route", func() {
 		}
 	})
 })
+
+var _ = Describe("A route through protected queues", func() {
+	It("ends as a run does", func() {
+		seen := map[string]int{}
+		property.Check(25, func(t *rapid.T, g Gomega) {
+			network := randomnet.Draw(t)
+			network.Protect(t)
+			rig := newRig(g, network.TOML())
+			walker := analysis.NewWalker(rig.scenario.Topology)
+			for from, to := range network.Messages() {
+				routes := walker.TraceFrom(defs.Name(from), defs.ParseAddress(to))
+				if len(routes[0].Hops) > 1 || routes[0].Reason == defs.NotAuthorized {
+					got := rig.run(from, to)
+					g.Expect(endingsOf(routes)).To(ContainElement(got), rig.about(from, to))
+					seen[got.Outcome+" "+got.Reason]++
+				}
+			}
+		})
+		GinkgoWriter.Println(seen)
+		for _, kind := range []string{"delivered ", "refused not_authorized", "stuck not_authorized", "dead_lettered not_authorized"} {
+			Expect(seen).To(HaveKey(kind))
+		}
+	})
+})

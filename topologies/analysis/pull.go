@@ -132,8 +132,13 @@ func (w *Walker) awaitPull() {
 	pulls := w.PullsFor(w.here())
 	w.fork(len(pulls))
 	var asked, taken bool
+	var denial Denial
 	for _, pull := range pulls {
-		if pull.Reason == defs.OK && pull.Server() == w.trail[rest].At && !w.trail[rest].shut() {
+		if pull.Reason == defs.OK && pull.Server() == w.trail[rest].At && !w.trail[rest].shut() && !w.claims(pull, &w.trail[rest]) {
+			if d := w.denialOfPull(pull, w.trail[rest].Queue); d.Queue != nil {
+				denial = d
+				continue
+			}
 			before := len(w.ends)
 			w.pullBack(pull)
 			asked = asked || pull.Sure()
@@ -142,7 +147,11 @@ func (w *Walker) awaitPull() {
 	}
 	if taken { // those that refuse it leave it for the one that does not
 		w.ends = w.ends[:firstEnd+len(slices.DeleteFunc(w.ends[firstEnd:], stays))]
-	} else if w.trail[rest].Pull, w.trail[rest].Fallback = nil, 0; !asked {
+	} else if w.trail[rest].Pull, w.trail[rest].Fallback = nil, 0; !asked && denial.Queue != nil {
+		w.trail[rest].Denial = new(denial)
+		w.fail(defs.NotAuthorized)
+		w.trail[rest].Denial = nil
+	} else if !asked {
 		w.fail(defs.NotPulled)
 	}
 }

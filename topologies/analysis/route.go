@@ -83,6 +83,9 @@ type Hop struct {
 	route.Candidate
 	// Refusal is why the queue manager does not take the message, if it does not.
 	Refusal defs.Reason
+	// Denial says why, if that is not_authorized. Cover is the protection with which the message leaves.
+	Denial *Denial
+	Cover  defs.Guard
 	// Crossing is what comes of the Exit's connection.
 	Crossing Crossing
 	// KeptFor is the name under which a stored message waits to be pulled, and Pull is what fetches it.

@@ -82,6 +82,11 @@ func (r *roll) separateAll(t *topologies.Topology) {
 	for _, qmgr := range t.Tables() {
 		r.single(qmgr.Defs.Aliases...)
 		r.separateIBM(qmgr.Defs.IBM)
+		if server := qmgr.Defs.Server; server != nil {
+			for _, pin := range server.PINs {
+				r.separate(pin.QMgr)
+			}
+		}
 		for i := range qmgr.Defs.Connections {
 			connection := &qmgr.Defs.Connections[i]
 			r.single(connection.Name, connection.Via, connection.Host)
@@ -91,6 +96,7 @@ func (r *roll) separateAll(t *topologies.Topology) {
 		for i := range qmgr.Defs.Queues {
 			r.single(qmgr.Defs.Queues[i].QMgr, qmgr.Defs.Queues[i].ForwardTo)
 			r.separate(qmgr.Defs.Queues[i].Destinations...)
+			r.separate(qmgr.Defs.Queues[i].Allow...)
 		}
 	}
 }

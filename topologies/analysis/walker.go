@@ -14,6 +14,7 @@ type Walker struct {
 
 	// rulesOnly has the walk ignore links, listeners and disabled queues.
 	rulesOnly bool
+	guarded   bool
 	// trail is the hops so far. It grows and shrinks as each way is tried.
 	trail      []Hop
 	visits     []int32 // how often the trail has been handed to each queue manager
@@ -47,7 +48,7 @@ func (h *Hop) storing() storing {
 
 // NewWalker returns a walker for a topology.
 func NewWalker(t *topologies.Topology) *Walker {
-	return &Walker{Topology: t, visits: make([]int32, len(t.QMgrs)), hosts: map[defs.Name]topologies.ID{}}
+	return &Walker{Topology: t, guarded: t.Has(func(q defs.Queue) bool { return q.Secured() }), visits: make([]int32, len(t.QMgrs)), hosts: map[defs.Name]topologies.ID{}}
 }
 
 // Trace gives each way in which a message that is put at a queue manager can end, the best first.
@@ -126,7 +127,10 @@ func (w *Walker) fork(ways int) {
 
 func (w *Walker) act() {
 	hop := w.here()
-	switch hop.Refusal = w.refusal(); {
+	if hop.Refusal = w.refusal(); w.guarded && !w.rulesOnly {
+		w.admit(hop)
+	}
+	switch {
 	case hop.Refusal == defs.Loop && hop.Action == route.Pass && w.detoursSinceStored() > 0:
 		// Queue managers that fall back on each other come round only when neither has a way.
 	case hop.Refusal != defs.OK:
@@ -248,7 +252,7 @@ func (w *Walker) fail(reason defs.Reason) {
 	switch letters := w.trail[last].Table.DeadLetterQueue(); {
 	case rest < 0:
 		w.end(Refused, reason, 0, nil)
-	case deadLetters(w.trail, reason) && route.Forbids(letters, 0) == defs.OK:
+	case w.trail[last].taken() && deadLetters(w.trail, reason) && route.Forbids(letters, 0) == defs.OK:
 		w.end(DeadLettered, reason, last, letters)
 	default:
 		w.end(Stuck, reason, rest, w.trail[rest].Queue)

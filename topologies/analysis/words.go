@@ -64,6 +64,8 @@ func (w *Walker) Problem(r *Route) string {
 	switch {
 	case r.Reason == defs.OK:
 		return ""
+	case hop.Denial != nil:
+		return hop.Denial.String()
 	case hop.IBM != nil:
 		return w.ibmProblem(r)
 	case r.Reason == defs.UnknownQueue:
@@ -107,6 +109,9 @@ func (w *Walker) whyNotPulled(hop *Hop) string {
 	}
 	if pull.Reason == defs.OK && pull.Server() != hop.At {
 		return fmt.Sprintf("%s pulls from %s on %s, not on %s", w.Name(pull.Puller()), hop.Queue.Name, w.Name(pull.Server()), hop.Request.Self)
+	}
+	if pull.Reason == defs.OK && w.claims(pull, hop) {
+		return fmt.Sprintf("%s must prove its name to %s, and so cannot pull for %s", w.Name(pull.Puller()), hop.Queue.Name, hop.KeptFor)
 	}
 	return w.PullProblem(pull)
 }

@@ -93,6 +93,8 @@ type checker struct {
 	found    map[Identity]*Finding
 	result   *Result
 	spelling source.Report
+	// registered are those whose way to a certificate has been looked at.
+	registered map[topologies.ID]bool
 
 	usage
 	traffic
@@ -107,11 +109,11 @@ type journey struct {
 
 var routeChecks = []func(*checker, journey){
 	(*checker).noteUsage, (*checker).noteTraffic, (*checker).checkEnd, (*checker).checkStorage, (*checker).checkDeparture,
-	(*checker).checkFailover,
+	(*checker).checkFailover, (*checker).checkProtection,
 }
 
 // ibmRouteChecks are for a route with any hop at an IBM MQ queue manager.
-var ibmRouteChecks = []func(*checker, journey){(*checker).noteUsage, (*checker).checkIBMJourney, (*checker).checkFirstStore}
+var ibmRouteChecks = []func(*checker, journey){(*checker).noteUsage, (*checker).checkIBMJourney, (*checker).checkFirstStore, (*checker).checkProtection}
 
 var tableChecks = []func(*checker, topologies.ID){
 	(*checker).checkAliases, (*checker).checkHidden, (*checker).checkVias, (*checker).checkMQe,
@@ -122,7 +124,7 @@ func Topology(t *topologies.Topology, options Options) (*Result, error) {
 	c := &checker{
 		Walker: analysis.NewWalker(t), options: options, twins: map[defs.Name][]defs.Name{}, found: map[Identity]*Finding{},
 		result: &Result{Format: analysis.Format, Findings: []*Finding{}, Accepted: []*Finding{}},
-		usage:  newUsage(t), traffic: newTraffic(),
+		usage:  newUsage(t), traffic: newTraffic(), registered: map[topologies.ID]bool{},
 	}
 	c.result.MQSC = t.MQSC
 	c.checkIBM()

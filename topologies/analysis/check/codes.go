@@ -32,6 +32,9 @@ const (
 	NotPulled     Code = "not_pulled"
 	NothingToPull Code = "nothing_to_pull"
 	AliasClash    Code = "alias_clash"
+	TooWeak       Code = "too_weak"
+	ShutOut       Code = "shut_out"
+	NoCertificate Code = "no_certificate"
 
 	HiddenDefinition  Code = "hidden_definition"
 	AliasHidesQMgr    Code = "alias_hides_qmgr"
@@ -45,6 +48,7 @@ const (
 	BorrowedChannel   Code = "borrowed_channel"
 	DefaultLoop       Code = "default_loop"
 	IdleFallback      Code = "idle_fallback"
+	InTheClear        Code = "in_the_clear"
 	UnusedAccept      Code = "unused_accept"
 
 	NoReturnRoute        Code = "no_return_route"
@@ -101,6 +105,9 @@ var Rules = []Rule{
 	{NotPulled, Error, "Messages are kept, and never pulled", false},
 	{NothingToPull, Error, "A home-server queue has nothing to pull from", false},
 	{AliasClash, Error, "One name has two meanings", false},
+	{TooWeak, Error, "A route has less protection than a queue on it demands", false},
+	{ShutOut, Error, "A queue's allow leaves out a sender that is defined", false},
+	{NoCertificate, Error, "A queue manager needs a certificate, and cannot register", false},
 	{HiddenDefinition, Warning, "A definition is never used, since another always comes first", false},
 	{AliasHidesQMgr, Warning, "An alias takes the messages of a queue manager of that name", false},
 	{UnstagedRelay, Warning, "Stored messages move only while two hops are up at once", false},
@@ -113,6 +120,7 @@ var Rules = []Rule{
 	{BorrowedChannel, Warning, "A connection works only while the other end has a channel open", false},
 	{DefaultLoop, Warning, "Messages for an unknown name go round in a circle", false},
 	{IdleFallback, Warning, "Messages do not fail over, though via is a list", false},
+	{InTheClear, Warning, "Protected messages cross a hop with no protection", false},
 	{UnusedAccept, Warning, "An [[accept]] matches no finding", false},
 	{NoReturnRoute, Note, "Replies have no way back", false},
 	{SinglePointOfFailure, Note, "Routes have no way round a queue manager", false},

@@ -41,7 +41,31 @@ func failingOver(fallback, queue string) string {
 
 func qmgrs(tables ...string) string { return "qmgr = [\n" + strings.Join(tables, ",\n") + "]\n" }
 
+const certified = `authenticator = "certificate"`
+
+func sendingToB(guard, server string) string {
+	return `{ name = "A", ` + toB + `, queues = [{ ` + async + `, qmgr = "B", ` + guard + ` }]` + server + ` }`
+}
+
+func guardedB(guard, more string) string {
+	return `{ name = "B", queues = [{ name = "Q", ` + guard + ` }]` + more + ` }`
+}
+
 var examples = []example{
+	{check.TooWeak, "a cryptor of a lower rank", qmgrs(sendingToB(`cryptor = ?`, ``), guardedB(`cryptor = "3des"`, ``)), `"des"`, `"rc4"`, "B Q", "gives cryptor des"},
+	{check.TooWeak, "another authenticator", qmgrs(sendingToB(`authenticator = ?`, ``), guardedB(certified, ``)), `"password"`, `"certificate"`, "B Q", "give authenticator certificate"},
+	{check.TooWeak, "a pull", qmgrs(`{ name = "A", queues = [{ `+store+`, destinations = ["B"], cryptor = ? }] }`, puller), `"xor"`, `"none"`, "A K", "K on B gives no protection"},
+	{check.ShutOut, "a remote queue's owner", qmgrs(sendingToB(certified, ``), guardedB(certified+`, allow = [?]`, ``)), `"C"`, `"A*"`, "B Q", "does not allow A"},
+	{check.ShutOut, "a definition, but not a mere connection", qmgrs(`{ name = "A", `+toB+`, queues = [?] }`, guardedB(certified+`, allow = []`, ``)),
+		`{ ` + async + `, qmgr = "B", ` + certified + ` }`, ``, "B Q", "Add A to its allow"},
+	{check.ShutOut, "one member of a fleet", qmgrs(strings.Replace(sendingToB(certified, `, count = 12`), `"A"`, `"Van"`, 1), guardedB(certified+`, allow = [?]`, ``)),
+		`"Van1*"`, `"Van*"`, "B Q", "does not allow Van2"},
+	{check.NoCertificate, "a wrong PIN", qmgrs(sendingToB(certified, `, pin = ?`), guardedB(certified, `, certificate_server = { pins = [{ qmgr = "A", pin = "12" }] }`)),
+		`"21"`, `"12"`, "A A", "its pin is not"},
+	{check.NoCertificate, "no way to the server", qmgrs(sendingToB(certified, `, certificate_server = true`), guardedB(certified, `?`)), ``, `, ` + toA, "B B", "B has no connection for A"},
+	{check.InTheClear, "a relay that forwards with no cryptor", qmgrs(`{ name = "A", `+viaB+`, queues = [{ `+async+`, qmgr = "C", cryptor = "aes" }] }`,
+		`{ name = "B", connections = [{ name = "C" }], queues = [{ `+store+`, destinations = ["C"], forward_to = "C"? }] }`, plainC),
+		``, `, cryptor = "xor"`, "B K", "from B to C in the clear"},
 	{check.Loop, "a circle of forward_to", qmgrs(`{ name = "A", `+toB+`, queues = [{ `+store+`, destinations = ["C"], forward_to = "B" }] }`,
 		`{ name = "B", connections = [{ name = "A" }, { name = "C" }], queues = [{ `+store+`, destinations = ["C"], forward_to = ? }] }`, plainC),
 		`"A"`, `"C"`, "A K", "A > B > A"},

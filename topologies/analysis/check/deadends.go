@@ -20,6 +20,8 @@ func (c *checker) checkEnd(j journey) {
 		c.unknownQueue(j)
 	case j.Reason == defs.NotPulled:
 		c.notPulled(j)
+	case hop.Denial != nil:
+		c.notAuthorized(j)
 	case j.Reason == defs.PutDisabled:
 		c.putDisabled(j)
 	case j.Reason == defs.Unreachable || hop.Exit.Broken != nil:

@@ -29,6 +29,8 @@ func (c *checker) explained(j journey) bool {
 func (c *checker) deadEnd(j journey) {
 	last := j.Last()
 	switch subject, defined := c.lastDefinition(j.Hops); {
+	case last.Denial != nil:
+		c.notAuthorized(j)
 	case j.Reason == defs.PutDisabled || j.Reason == defs.TooLarge || j.Reason == defs.QueueFull:
 		c.closedQueue(j)
 	case j.Reason == defs.Unreachable && last.IBM != nil:

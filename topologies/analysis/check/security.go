@@ -1,0 +1,81 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/engine/route"
+	"github.com/mqesim/mqesim/topologies"
+	"github.com/mqesim/mqesim/topologies/analysis"
+)
+
+// notAuthorized lets an allow keep out those that only have a way to the queue, which is its job.
+func (c *checker) notAuthorized(j journey) {
+	denial := j.Last().Denial
+	owner, _ := c.Topology.Find(denial.Owner)
+	subject, sender := c.QueueSubject(owner, denial.Queue), c.tableNamed(denial.Name)
+	defined := slices.ContainsFunc(j.Hops, func(h analysis.Hop) bool { return h.Rule == route.RemoteQueue })
+	switch {
+	case denial.Torn:
+		c.tell(c.raise(TooWeak, subject, sender), j).fix("Give the queues on the way one authenticator.")
+	case !denial.ShutOut():
+		c.tell(c.raise(TooWeak, subject, sender), j).fix("Have the queue that %s sends or pulls them by give %s.", sender, analysis.GuardWords(denial.Queue.Guard))
+	case defined || denial.Queue.Type != defs.Local && j.Hops[0].Queue != nil:
+		c.tell(c.raise(ShutOut, subject, sender), j).fix("Add %s to its allow, since that is who proves itself there, or take the route away.", sender)
+	}
+}
+
+func (c *checker) checkProtection(j journey) {
+	if j.Outcome != analysis.Delivered || !c.Guarded() {
+		return
+	}
+	for i := range j.Hops[1:] {
+		if hop := &j.Hops[i]; hop.Cover.Authenticator == defs.ByCertificate {
+			c.certifies(hop, &j.Hops[i+1])
+		}
+	}
+	open := slices.IndexFunc(j.Hops[:len(j.Hops)-1], func(h analysis.Hop) bool { return !h.Cover.Secured() })
+	if place := slices.IndexFunc(j.Hops, func(h analysis.Hop) bool { return h.Queue != nil && h.Queue.Cryptor != 0 }); open >= 0 && place >= 0 {
+		hop, next, protected := &j.Hops[open], &j.Hops[open+1], &j.Hops[place]
+		subject, fix := c.QMgrSubject(hop.At), "Give that hop's queue a cryptor, or have the applications seal their messages."
+		if hop.Queue != nil && hop.IBM == nil {
+			subject = c.QueueSubject(hop.At, hop.Queue)
+		}
+		if hop.IBM != nil || next.IBM != nil {
+			fix = "Protect that link by other means, such as TLS, and accept this; or have the applications seal their messages."
+		}
+		c.raise(InTheClear, subject, c.tableNamed(next.Request.Self)).
+			say("Messages for %s cross from %s to %s in the clear, though %s on %s has a cryptor.",
+				j.destination(), hop.Request.Self, next.Request.Self, protected.Queue.Name, protected.Request.Self).fix("%s", fix)
+	}
+}
+
+// certifies checks the ends of a crossing that prove themselves there by certificates.
+func (c *checker) certifies(hops ...*analysis.Hop) {
+	server, serves := c.Topology.CertificateServer()
+	for _, hop := range hops {
+		proves := hop.Queue != nil && hop.Action != route.Pass || hop.Request.Arrival != route.FromChannel && !hop.RelaysPull
+		if serves && proves && hop.At != server && !c.registered[hop.At] && !c.qmgr(hop.At).Defs.External {
+			c.registered[hop.At] = true
+			c.checkRegistration(hop.At, server)
+		}
+	}
+}
+
+func (c *checker) checkRegistration(id, server topologies.ID) {
+	qmgr, serverName, pins := c.qmgr(id), c.Name(server), c.qmgr(server).Defs.Server.PINs
+	place := slices.IndexFunc(pins, func(p defs.PIN) bool { return p.QMgr.Match(string(qmgr.Name)) })
+	raise := func(why string) *Finding {
+		return c.raise(NoCertificate, c.QMgrSubject(id), "").say("%s needs a certificate, and cannot register: %s.", qmgr.Name, why)
+	}
+	// It asks by the way that a pull would take.
+	way := c.PullOf(id, &defs.Queue{QMgr: serverName})
+	switch {
+	case way.Reason != defs.OK:
+		raise(c.Hindrance(way.Legs[len(way.Legs)-1])).fix("Give it a connection that leads to %s.", serverName)
+	case pins != nil && place < 0:
+		raise(string(serverName) + " has no PIN for it").fix("Add it to the server's pins.")
+	case pins == nil && qmgr.Defs.PIN != "" || pins != nil && pins[place].Code != qmgr.Defs.PIN:
+		raise("its pin is not the one that " + string(serverName) + " has for it").fix("Make its pin agree with the server's pins.")
+	}
+}
