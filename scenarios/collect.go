@@ -42,6 +42,7 @@ func (r *run) judge(ending result.Ending) *result.Run {
 	evidence := verdict.Evidence{
 		Scenario: r.scenario, Run: figures, Accounts: r.ledger.Close(books, defs.ReasonWords),
 		Programs: complaints, Unreadable: unreadable, Strikes: r.faults.Strikes, Damage: r.damage, FaultEnded: r.calms > 0, Definition: r.definition,
+		Certificate: r.certificate,
 	}
 	evidence.Judge()
 	return evidence.Run

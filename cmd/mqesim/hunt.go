@@ -62,7 +62,7 @@ func (f *huntFlags) add(command *cobra.Command) {
 	set.Var(bounded[random.Seed]{&f.options.Seed, 0, math.MaxInt64 - maxHuntSeeds}, "seed", "begin at seed `N` (default the file's own)")
 	set.Var(bounded[int]{&f.options.Seeds, 1, maxHuntSeeds}, "seeds", "try `N` seeds")
 	set.BoolVar(&f.options.Exhaustive, "exhaustive", false, "try every single fault and every pair, on a few messages")
-	set.Func("with", "also use these `KINDS` of fault, of wipe, restore and bit-rot", f.options.AddKinds)
+	set.Func("with", "also use these `KINDS` of fault, of wipe, restore, bit-rot, tamper, expire-certificate and revoke-certificate", f.options.AddKinds)
 	set.Func("budget", "stop after this `DURATION`, such as 10m", func(text string) (err error) {
 		f.budget, err = units.ParseInterval(text)
 		return err

@@ -56,6 +56,7 @@ var deeds = map[faults.Kind]string{
 	faults.PowerLoss: "loses power", faults.Stop: "is stopped", faults.Pause: "is paused", faults.DiskFull: "has a full disk",
 	faults.DiskSlow: "has a slow disk", faults.DiskError: "has a sync fail", faults.BitRot: "has its disk damaged",
 	faults.Wipe: "is wiped", faults.Restore: "is restored from a backup", faults.Clock: "has its clock moved",
+	faults.Tamper: "is tampered with", faults.ExpireCertificate: "has its certificate expire", faults.RevokeCertificate: "has its certificate revoked",
 }
 
 func (p *plan) flaw(failure *result.Failure) string {

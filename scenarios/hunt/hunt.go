@@ -8,6 +8,7 @@ package hunt
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/mqesim/mqesim/faults"
@@ -31,7 +32,7 @@ type Options struct {
 	Seeds int
 	// Exhaustive tries every single fault and every pair, on a few messages, in place of seeds.
 	Exhaustive bool
-	// Also are the kinds of fault, of Destructive, that are used besides the usual ones.
+	// Also are the kinds of fault, of Optional, that are used besides the usual ones.
 	Also []faults.Kind
 	// Jobs is how many trials go side by side; 0 is one for each core. It has no effect on the result.
 	Jobs int
@@ -41,8 +42,8 @@ type Options struct {
 	Progress func(done, all int) (goOn bool)
 }
 
-// Destructive are the kinds of fault that no design survives, since they change what was synced.
-var Destructive = []faults.Kind{faults.Wipe, faults.Restore, faults.BitRot}
+// Optional are the kinds of fault that a sound design need not survive. The first three change what was synced.
+var Optional = []faults.Kind{faults.Wipe, faults.Restore, faults.BitRot, faults.Tamper, faults.ExpireCertificate, faults.RevokeCertificate}
 
 // Result is what a hunt tried, and what it found.
 type Result struct {
@@ -81,6 +82,9 @@ var ErrNoRoutes = errors.New("the topology has no sound route to an application'
 // Hunt hunts in a scenario. If that has no flows, it makes some up over the topology's sound routes.
 func Hunt(quarry *Quarry, options Options) (*Result, error) {
 	base := quarry.Scenario
+	if slices.ContainsFunc(options.Also, faults.Kind.OnCertificates) && !base.Certified() {
+		return nil, errors.New(`no queue has authenticator = "certificate", so a fault of certificates can strike nothing`)
+	}
 	g, err := survey(base)
 	if err != nil {
 		return nil, err
@@ -152,7 +156,9 @@ func (h *hunter) account() *mqsc.Account {
 	}
 	possible := []faults.Fault{{Kind: faults.Crash, QMgrs: everyone}}
 	for _, kind := range h.options.Also {
-		possible = append(possible, faults.Fault{Kind: kind, QMgrs: everyone})
+		if !kind.OnLinks() {
+			possible = append(possible, faults.Fault{Kind: kind, QMgrs: everyone})
+		}
 	}
 	return spec.AccountUnder(h.base.Topology, possible)
 }

@@ -76,7 +76,7 @@ var _ = Describe("a hunt", func() {
 		Expect(found).To(HaveField("Found", false))
 		Expect(found.Complete).To(BeTrue())
 		Expect(found.Trials).To(BeEquivalentTo(200))
-		Expect(found.Faults).To(HaveLen(len(faults.KindWords) - len(hunt.Destructive)))
+		Expect(found.Faults).To(HaveLen(len(faults.KindWords) - len(hunt.Optional)))
 		Expect(found.Faults).To(HaveEach(HaveField("Hits", BeNumerically(">", 0))))
 	})
 

@@ -57,11 +57,11 @@ func load(files fs.FS, path string, sets []string) (*Quarry, error) {
 // AddKinds adds to Also the kinds of fault in a list with commas.
 func (o *Options) AddKinds(list string) error {
 	for word := range strings.SplitSeq(list, ",") {
-		place := slices.IndexFunc(Destructive, func(kind faults.Kind) bool { return strings.EqualFold(kind.String(), strings.TrimSpace(word)) })
+		place := slices.IndexFunc(Optional, func(kind faults.Kind) bool { return strings.EqualFold(kind.String(), strings.TrimSpace(word)) })
 		if place < 0 {
-			return errors.New("it takes wipe, restore and bit-rot; the other kinds are always used")
+			return errors.New("it takes wipe, restore, bit-rot, tamper, expire-certificate and revoke-certificate; the other kinds are always used")
 		}
-		o.Also = append(o.Also, Destructive[place])
+		o.Also = append(o.Also, Optional[place])
 	}
 	slices.Sort(o.Also)
 	o.Also = slices.Compact(o.Also)

@@ -8,6 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 	"pgregory.net/rapid"
 
+	"github.com/mqesim/mqesim/faults"
 	"github.com/mqesim/mqesim/internal/property"
 	"github.com/mqesim/mqesim/internal/random"
 	"github.com/mqesim/mqesim/internal/randomnet"
@@ -18,6 +19,10 @@ import (
 // soundNetwork draws a tree of queue managers on all three adapters, whose links have one of these qualities.
 func soundNetwork(t *rapid.T, qualities ...string) (*randomnet.Network, string) {
 	network := randomnet.Sound(t)
+	return network, linked(t, network, qualities...)
+}
+
+func linked(t *rapid.T, network *randomnet.Network, qualities ...string) string {
 	links, text := network.Links, []string{network.TOML()}
 	if len(links) == 0 {
 		links = []randomnet.Link{{Between: [2]string{"*", "*"}}}
@@ -25,7 +30,7 @@ func soundNetwork(t *rapid.T, qualities ...string) (*randomnet.Network, string) 
 	for _, link := range links {
 		text = append(text, fmt.Sprintf("[[link]]\nbetween = [%q, %q]\n%s\n", link.Between[0], link.Between[1], rapid.SampledFrom(qualities).Draw(t, "link")))
 	}
-	return network, strings.Join(text, "\n")
+	return strings.Join(text, "\n")
 }
 
 var lossy = []string{
@@ -60,6 +65,21 @@ var _ = Describe("a random sound network", func() {
 			trials, messages = trials+found.Trials, messages+found.Messages
 		})
 		AddReportEntry("hunted", ReportEntryVisibilityFailureOrVerbose, fmt.Sprint(trials, " seeds, ", messages, " messages"))
+	})
+
+	It("gives a hunt nothing when its queues are protected, and its links are tampered with", func() {
+		var trials int64
+		property.Check(8, func(t *rapid.T, g Gomega) {
+			network := randomnet.Sound(t)
+			network.Secure(t)
+			quarry, err := load(linked(t, network, append(lossy, `profile = "lan"`, `profile = "wan"`)...))
+			g.Expect(err).NotTo(HaveOccurred())
+			found, err := hunt.Hunt(quarry, hunt.Options{Seed: random.Seed(trials), Seeds: 15, Also: []faults.Kind{faults.Tamper}})
+			g.Expect(err).NotTo(HaveOccurred())
+			if trials += found.Trials; found.Found {
+				Fail(string(found.Finding.TOML(quarry.Network)))
+			}
+		})
 	})
 
 	It("delivers every message once and in order while every queue manager keeps crashing on lossy links", func() {

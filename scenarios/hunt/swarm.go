@@ -18,7 +18,7 @@ func (g *ground) survivable() []faults.Kind {
 		faults.Partition, faults.Degrade, faults.Reset, faults.Crash, faults.PowerLoss, faults.Stop,
 		faults.Pause, faults.DiskFull, faults.DiskSlow, faults.DiskError,
 	}
-	if !g.expires { // no design keeps a wrong clock from expiring messages early
+	if !g.expires && !g.base.Certified() { // no design keeps a wrong clock from expiring messages, or certificates, early
 		kinds = append(kinds, faults.Clock)
 	}
 	return kinds
@@ -105,6 +105,8 @@ func (s *swarm) strike(node topologies.ID, at, lasting time.Duration) {
 		f.OneWay = s.oneIn(2)
 	case faults.Degrade:
 		f.Change = s.drawChange()
+	case faults.Tamper:
+		f.Chance = percent(spread[int64](s.dice, 5, 60))
 	case faults.DiskSlow:
 		f.SyncTime = spread(s.dice, 5*time.Millisecond, 5*time.Second)
 	case faults.Clock:

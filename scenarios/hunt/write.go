@@ -154,25 +154,29 @@ func (w *writer) writeFault(f *faults.Fault) {
 	if f.Kind == faults.Restore {
 		w.text("backup_at", f.BackupAt)
 	}
+	if f.Kind == faults.Tamper {
+		w.text("chance", inPercent(f.Chance))
+	}
 	w.duration("sync_time", f.SyncTime, 0)
 	w.duration("offset", f.Offset, 0)
 	w.writeChange(f.Change)
 }
 
+func inPercent(chance units.Chance) string {
+	return strconv.FormatUint(uint64((chance*100+units.Certain/2)/units.Certain), 10) + "%"
+}
+
 func (w *writer) writeChange(c topologies.LinkChange) {
-	percent := func(chance units.Chance) string {
-		return strconv.FormatUint(uint64((chance*100+units.Certain/2)/units.Certain), 10) + "%"
-	}
 	for _, key := range []struct {
 		bit         topologies.LinkKeys
 		name, value string
 	}{
 		{topologies.LatencyKey, "latency", c.Values.Latency.String()},
 		{topologies.JitterKey, "jitter", c.Values.Jitter.String()},
-		{topologies.LossKey, "loss", percent(c.Values.Loss)},
-		{topologies.DuplicateKey, "duplicate", percent(c.Values.Duplicate)},
-		{topologies.ReorderKey, "reorder", percent(c.Values.Reorder)},
-		{topologies.CorruptKey, "corrupt", percent(c.Values.Corrupt)},
+		{topologies.LossKey, "loss", inPercent(c.Values.Loss)},
+		{topologies.DuplicateKey, "duplicate", inPercent(c.Values.Duplicate)},
+		{topologies.ReorderKey, "reorder", inPercent(c.Values.Reorder)},
+		{topologies.CorruptKey, "corrupt", inPercent(c.Values.Corrupt)},
 		{topologies.BandwidthKey, "bandwidth", strconv.FormatInt(int64(c.Values.Bandwidth), 10) + "bit/s"},
 	} {
 		if c.Keys&key.bit != 0 {

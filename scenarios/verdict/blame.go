@@ -18,6 +18,7 @@ var happenings = map[faults.Kind]string{
 	faults.Crash: "crashed", faults.PowerLoss: "lost power", faults.Stop: "was stopped",
 	faults.DiskError: "had its syncs fail", faults.BitRot: "had its disk damaged", faults.Wipe: "was wiped",
 	faults.Restore: "was restored from a backup", faults.Clock: "had its clock moved",
+	faults.ExpireCertificate: "had its certificate expire", faults.RevokeCertificate: "had its certificate revoked",
 }
 
 func (e *Evidence) happening(s faults.Strike) string {

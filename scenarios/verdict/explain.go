@@ -24,7 +24,7 @@ func (f flowCase) explain(check result.Check) (notes []string) {
 	}
 	troubles, others := f.worstTroubles(check)
 	if check == result.Corrupted && len(troubles) == 0 && f.account.Corrupted > 0 {
-		return []string{"What arrived is too damaged to tell which message it was, or of which flow."}
+		return append([]string{"What arrived is too damaged to tell which message it was, or of which flow."}, f.tamperNotes()...)
 	}
 	for _, t := range troubles {
 		for _, note := range f.explainTrouble(check, t, subjectOf(t, len(troubles))) {
@@ -81,7 +81,7 @@ func (f flowCase) explainTrouble(check result.Check, t *ledger.Trouble, s subjec
 	case result.Expired:
 		return []string{fmt.Sprintf("%s expired on %s.", s.they, t.Queue), f.expiryNote(t)}
 	case result.Lost:
-		return slices.Concat(f.explainLost(t, s), f.outputNotes(check), f.serviceNotes(t, defs.AtMostOnce))
+		return slices.Concat(f.explainLost(t, s), f.outputNotes(check), f.serviceNotes(t, defs.AtMostOnce), f.tamperNotes())
 	case result.Duplicated:
 		return slices.Concat(f.explainDuplicated(t, s), f.outputNotes(check), f.serviceNotes(t, defs.AtLeastOnce))
 	case result.Unreplied, result.Unreported, result.Misreported, result.Unheard:
@@ -93,7 +93,7 @@ func (f flowCase) explainTrouble(check result.Check, t *ledger.Trouble, s subjec
 	case result.Misdelivered:
 		return []string{fmt.Sprintf("%s came to %s, where the routing rules do not lead.", s.they, t.Queue)}
 	}
-	return []string{fmt.Sprintf("%s %s changed on the way to %s.", s.they, s.were, t.Queue)}
+	return append([]string{fmt.Sprintf("%s %s changed on the way to %s.", s.they, s.were, t.Queue)}, f.tamperNotes()...)
 }
 
 // meanings says what each reason means, and what to look at.

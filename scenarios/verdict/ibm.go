@@ -42,6 +42,9 @@ func anyRoute(*analysis.Route) bool { return true }
 
 // meaning says what a reason means for a trouble's messages, and what to look at.
 func (f flowCase) meaning(t *ledger.Trouble, reason defs.Reason) string {
+	if reason == defs.NotAuthorized && f.Scenario.Secure() {
+		return f.whyUnauthorized(t)
+	}
 	if w, r := f.routeOf(t, func(r *analysis.Route) bool { return r.Reason == reason }); r != nil {
 		return "The cause: " + w.Problem(r) + "."
 	}

@@ -31,9 +31,10 @@ type Evidence struct {
 
 	// The rest only explains.
 
-	Strikes    []faults.Strike
-	Damage     []Damage
-	Definition func(queue *ledger.Queue) *defs.Queue
+	Strikes     []faults.Strike
+	Damage      []Damage
+	Certificate func(topologies.ID) Certificate
+	Definition  func(queue *ledger.Queue) *defs.Queue
 }
 
 // Damage is a part of a journal that recovery could not read.

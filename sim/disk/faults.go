@@ -115,6 +115,9 @@ type Image struct {
 	contents [][]byte
 }
 
+// Contents are the files' bytes.
+func (i Image) Contents() [][]byte { return i.contents }
+
 // Image copies the disk.
 func (d *Disk) Image() (image Image) {
 	for _, f := range d.files {

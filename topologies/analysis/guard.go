@@ -7,6 +7,7 @@ import (
 
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/route"
+	"github.com/mqesim/mqesim/topologies"
 )
 
 // Denial is a protected queue that turns a circuit away. It supposes that all certificates are valid.
@@ -157,4 +158,17 @@ func allowWords(queue *defs.Queue) string {
 		return ""
 	}
 	return fmt.Sprint("allow ", slices.Sorted(slices.Values(queue.Allow)))
+}
+
+// Certified are the queue managers that must show a certificate on the way.
+func (r *Route) Certified() (provers []topologies.ID) {
+	for i := range r.Hops {
+		hop := &r.Hops[i]
+		shown := hop.Cover.Authenticator == defs.ByCertificate || i > 0 && r.Hops[i-1].Cover.Authenticator == defs.ByCertificate
+		relays := hop.RelaysPull || hop.Action == route.Pass && hop.Request.Arrival == route.FromChannel && (hop.Queue == nil || hop.Queue.Allow == nil)
+		if shown && !relays {
+			provers = append(provers, hop.At)
+		}
+	}
+	return provers
 }

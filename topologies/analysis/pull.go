@@ -131,12 +131,12 @@ func (w *Walker) awaitPull() {
 	stays := func(end Route) bool { return end.Outcome == Stuck && end.Rest == rest }
 	pulls := w.PullsFor(w.here())
 	w.fork(len(pulls))
-	var asked, taken bool
+	var asked, taken, turnedAway bool
 	var denial Denial
 	for _, pull := range pulls {
 		if pull.Reason == defs.OK && pull.Server() == w.trail[rest].At && !w.trail[rest].shut() && !w.claims(pull, &w.trail[rest]) {
 			if d := w.denialOfPull(pull, w.trail[rest].Queue); d.Queue != nil {
-				denial = d
+				denial, turnedAway = d, turnedAway || pull.Sure()
 				continue
 			}
 			before := len(w.ends)
@@ -147,12 +147,14 @@ func (w *Walker) awaitPull() {
 	}
 	if taken { // those that refuse it leave it for the one that does not
 		w.ends = w.ends[:firstEnd+len(slices.DeleteFunc(w.ends[firstEnd:], stays))]
-	} else if w.trail[rest].Pull, w.trail[rest].Fallback = nil, 0; !asked && denial.Queue != nil {
+		return
+	}
+	if w.trail[rest].Pull, w.trail[rest].Fallback = nil, 0; !asked && !turnedAway {
+		w.fail(defs.NotPulled)
+	}
+	if !asked && denial.Queue != nil {
 		w.trail[rest].Denial = new(denial)
 		w.fail(defs.NotAuthorized)
-		w.trail[rest].Denial = nil
-	} else if !asked {
-		w.fail(defs.NotPulled)
 	}
 }
 

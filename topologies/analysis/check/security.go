@@ -29,9 +29,11 @@ func (c *checker) checkProtection(j journey) {
 	if j.Outcome != analysis.Delivered || !c.Guarded() {
 		return
 	}
-	for i := range j.Hops[1:] {
-		if hop := &j.Hops[i]; hop.Cover.Authenticator == defs.ByCertificate {
-			c.certifies(hop, &j.Hops[i+1])
+	server, serves := c.Topology.CertificateServer()
+	for _, id := range j.Certified() {
+		if serves && id != server && !c.registered[id] && !c.qmgr(id).Defs.External {
+			c.registered[id] = true
+			c.checkRegistration(id, server)
 		}
 	}
 	open := slices.IndexFunc(j.Hops[:len(j.Hops)-1], func(h analysis.Hop) bool { return !h.Cover.Secured() })
@@ -47,18 +49,6 @@ func (c *checker) checkProtection(j journey) {
 		c.raise(InTheClear, subject, c.tableNamed(next.Request.Self)).
 			say("Messages for %s cross from %s to %s in the clear, though %s on %s has a cryptor.",
 				j.destination(), hop.Request.Self, next.Request.Self, protected.Queue.Name, protected.Request.Self).fix("%s", fix)
-	}
-}
-
-// certifies checks the ends of a crossing that prove themselves there by certificates.
-func (c *checker) certifies(hops ...*analysis.Hop) {
-	server, serves := c.Topology.CertificateServer()
-	for _, hop := range hops {
-		proves := hop.Queue != nil && hop.Action != route.Pass || hop.Request.Arrival != route.FromChannel && !hop.RelaysPull
-		if serves && proves && hop.At != server && !c.registered[hop.At] && !c.qmgr(hop.At).Defs.External {
-			c.registered[hop.At] = true
-			c.checkRegistration(hop.At, server)
-		}
 	}
 }
 
