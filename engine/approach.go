@@ -74,7 +74,7 @@ func (q *QueueManager) answerOpen(circuit channel.Circuit, o *approach, v visito
 	if q.phase >= closing {
 		return
 	}
-	if o.home != nil && o.home.Listener != nil {
+	if o.home != nil && (o.home.Listener != nil || v.mayUse(q, o.home)) { // what is pulled is put as by an application
 		v.own, v.guard = true, o.home.Guard
 	}
 	switch {

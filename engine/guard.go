@@ -15,7 +15,7 @@ import (
 type visitor struct {
 	guard defs.Guard
 	peer  *security.Peer
-	// own says that it is the queue manager's own listener, which puts as an application does.
+	// own says that the queue manager itself has pulled what comes, and puts it as an application does.
 	own bool
 }
 

@@ -174,6 +174,9 @@ func (l *lane) open() {
 	case l.outlet == nil:
 		l.noWayOut()
 		return
+	case l.uncertified():
+		l.lost(defs.NotAuthorized, false)
+		return
 	case !l.waited() && l.outlet.current() == nil && l.q.host.Now() < l.outlet.restUntil:
 		l.state = dialling
 		l.timer.Set(l.outlet.restUntil)

@@ -67,6 +67,15 @@ func (l *lane) protection() wire.Protection {
 	return wire.Protection{Guard: guard}
 }
 
+// uncertified reports whether the lane needs a certificate that its queue manager lacks. It then
+// spares the handshake, and the receiver has no cause to dead-letter what a certificate will mend.
+func (l *lane) uncertified() bool {
+	if l.asking.Authenticator != defs.ByCertificate || l.asking.Discovering || l.protection().Authenticator == 0 {
+		return false
+	}
+	return l.q.Certificate().Expires <= l.q.host.Wall()
+}
+
 // trusts is for the answer to an Open. What is pulled may go only to the puller that proved itself.
 func (l *lane) trusts(opened *wire.Opened) bool {
 	guard := l.protection().Guard

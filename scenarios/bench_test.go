@@ -15,6 +15,7 @@ func BenchmarkRun(b *testing.B) {
 	for _, shape := range []struct{ name, file, sets string }{
 		{"relay/small", "relay", "qmgr.Client.count=3 flow.relay.count=100"},
 		{"relay/medium", "relay", ""},
+		{"relay/secured", "relay", "qmgr.*.queue.*.cryptor=3des qmgr.*.queue.*.authenticator=certificate"},
 		{"relay/wide", "relay", "qmgr.Client.count=10000 flow.relay.count=20"},
 		{"hop/tcp", "hop", ""},
 		{"hop/udp", "hop", "qmgr.A.connection.B.adapter=udp"},

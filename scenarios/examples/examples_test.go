@@ -103,6 +103,7 @@ var _ = Describe("A built-in example", func() {
 		Entry("16-3 with no staging", "16-3", result.Stuck, "qmgr.ViaQMgr.queue.TargetQ.mode=sync"),
 		Entry("failover with no fallback", "failover", result.LatencyMax, "qmgr.Branch.connection.Bank.via=North"),
 		Entry("off-peak with a busy log", "off-peak", result.LatencyMax, "flow.log.every=30s"),
+		Entry("certificates that are renewed", "certificates", result.Stuck, "qmgr.Meter.renew_before=10d"),
 		Entry("work-pool with no confirm", "work-pool", result.Lost, "consumer.workers.confirm=false"),
 		Entry("transfers outside a unit of work", "transfers", result.Duplicated, "consumer.posting.unit_of_work=false"),
 		Entry("quotes to temporary queues", "quotes", result.Unreplied, "qmgr.Agent.queue.Replies.dynamic=temporary"),

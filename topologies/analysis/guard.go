@@ -135,12 +135,15 @@ func (w *Walker) follow(from int, c circuit, discovering bool) (_ Denial, teache
 			home = w.trail[from].Pull.Home
 		}
 		switch self := hop.Request.Self; {
-		case home != nil && home.Listener != nil: // which puts as an application does
+		case home != nil: // what is pulled is put as by an application
+			if denial := c.deniedBy(self, home); denial.Queue != nil && home.Listener == nil {
+				return denial, nil
+			}
 			c.guard = home.Guard
 		case discovering && queue != nil && c.guard.Raised(queue.Guard) != c.guard:
 			return Denial{Owner: self}, queue
 		default:
-			if denial := cmp.Or(c.deniedBy(self, queue), c.deniedBy(self, home)); denial.Queue != nil {
+			if denial := c.deniedBy(self, queue); denial.Queue != nil {
 				return denial, nil
 			}
 		}
