@@ -53,7 +53,7 @@ func guardedB(guard, more string) string {
 
 var examples = []example{
 	{check.TooWeak, "a cryptor of a lower rank", qmgrs(sendingToB(`cryptor = ?`, ``), guardedB(`cryptor = "3des"`, ``)), `"des"`, `"rc4"`, "B Q", "gives cryptor des"},
-	{check.TooWeak, "another authenticator", qmgrs(sendingToB(`authenticator = ?`, ``), guardedB(certified, ``)), `"password"`, `"certificate"`, "B Q", "give authenticator certificate"},
+	{check.TooWeak, "another authenticator", qmgrs(sendingToB(`authenticator = ?`, ``), guardedB(certified, ``)), `"password"`, `"certificate"`, "B Q", "on A, authenticator certificate"},
 	{check.TooWeak, "a pull", qmgrs(`{ name = "A", queues = [{ `+store+`, destinations = ["B"], cryptor = ? }] }`, puller), `"xor"`, `"none"`, "A K", "K on B gives no protection"},
 	{check.ShutOut, "a remote queue's owner", qmgrs(sendingToB(certified, ``), guardedB(certified+`, allow = [?]`, ``)), `"C"`, `"A*"`, "B Q", "does not allow A"},
 	{check.ShutOut, "a definition, but not a mere connection", qmgrs(`{ name = "A", `+toB+`, queues = [?] }`, guardedB(certified+`, allow = []`, ``)),

@@ -19,9 +19,9 @@ func (c *checker) notAuthorized(j journey) {
 	case denial.Torn:
 		c.tell(c.raise(TooWeak, subject, sender), j).fix("Give the queues on the way one authenticator.")
 	case !denial.ShutOut():
-		c.tell(c.raise(TooWeak, subject, sender), j).fix("Have the queue that %s sends or pulls them by give %s.", sender, analysis.GuardWords(denial.Queue.Guard))
+		c.tell(c.raise(TooWeak, subject, sender), j).fix("Give the queue that they come by, on %s, %s.", sender, analysis.GuardWords(denial.Queue.Guard))
 	case defined || denial.Queue.Type != defs.Local && j.Hops[0].Queue != nil:
-		c.tell(c.raise(ShutOut, subject, sender), j).fix("Add %s to its allow, since that is who proves itself there, or take the route away.", sender)
+		c.tell(c.raise(ShutOut, subject, sender), j).fix("Add %s to its allow, or take the route away.", denial.Name)
 	}
 }
 
