@@ -73,8 +73,10 @@ Exit status: 0 if all is well, 1 for a failure, 2 for bad input or usage.`,
 		newMergeCommand(),
 		newRouteCommand(),
 		newRunCommand(),
+		newSchemaCommand(),
 		newStudyCommand(),
 	)
+	complete(root)
 	return root
 }
 

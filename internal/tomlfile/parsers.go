@@ -18,6 +18,7 @@ type Parser[T any] = func(*Value) (T, error)
 
 // Text reads a string.
 func Text(v *Value) (string, error) {
+	v.takes(stringScalar)
 	if v.kind == textKind || v.kind < listKind && v.origin == override {
 		return v.text, nil
 	}
@@ -26,6 +27,7 @@ func Text(v *Value) (string, error) {
 
 // Bool reads true or false.
 func Bool(v *Value) (bool, error) {
+	v.takes(booleanScalar)
 	if v.kind != boolKind {
 		return false, errors.New("is not true or false, without quotation marks")
 	}
@@ -34,6 +36,7 @@ func Bool(v *Value) (bool, error) {
 
 // Count reads a whole number that is not negative.
 func Count(v *Value) (int64, error) {
+	v.takes(integerScalar)
 	if v.kind != integerKind && v.kind != floatKind {
 		return 0, errors.New("is not a whole number, without quotation marks")
 	}
@@ -43,6 +46,7 @@ func Count(v *Value) (int64, error) {
 // Quantity reads a number or a string with one of the parsers of package units.
 func Quantity[T any](parse func(string) (T, error)) Parser[T] {
 	return func(v *Value) (T, error) {
+		v.takes(stringScalar, numberScalar)
 		if v.kind == integerKind {
 			// TOML has other bases than ten.
 			if number, err := strconv.ParseInt(v.text, 0, 64); err == nil {
@@ -112,6 +116,9 @@ func Word[T ~uint8](words []string) Parser[T] {
 			return T(i), nil
 		}
 		choices := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "" })
+		if v.probed != nil {
+			v.probed.words = union(v.probed.words, choices)
+		}
 		return 0, errors.New("is not " + source.List(choices, "or") + v.report.Hint(text, slices.Values(choices)))
 	}
 }
@@ -122,6 +129,9 @@ func List[T any](parse Parser[T]) Parser[[]T] {
 		items := v.items
 		if v.kind != listKind {
 			items = []*Value{v}
+		}
+		if v.probed != nil {
+			items = append(items, v.probe(v.probed.asList()))
 		}
 		for _, item := range items {
 			one, err := parse(item)
@@ -143,6 +153,10 @@ func Some[T any](parse Parser[T]) Parser[[]T] {
 // Two reads a list of exactly two items.
 func Two[T any](parse Parser[T], example string) Parser[[2]T] {
 	return func(v *Value) ([2]T, error) {
+		if v.probed != nil {
+			v.probed.length = 2
+			_, _ = parse(v.probe(v.probed.asList()))
+		}
 		if v.kind != listKind || len(v.items) != 2 {
 			return [2]T{}, errors.New("is not a list of two, such as " + example)
 		}

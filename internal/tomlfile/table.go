@@ -12,6 +12,7 @@ type Table struct {
 	*Value
 	parent *Table // nil for the root
 	what   string // as a message names it: "[[qmgr]]", "a queue"
+	shape  *Shape // nil except in a survey
 
 	asked     []string
 	waived    []string // keys that need not be given after all
@@ -31,6 +32,9 @@ type pending struct {
 
 // Read parses a key's value, if there is one, and reports whether it has stored a sound one.
 func Read[T any](t *Table, key string, into *T, parse Parser[T]) bool {
+	if t.shape != nil {
+		_, _ = parse(t.probe(t.shape.key(key)))
+	}
 	v := t.ask(key)
 	if v == nil {
 		return false
@@ -46,6 +50,9 @@ func Read[T any](t *Table, key string, into *T, parse Parser[T]) bool {
 
 // Need is Read for a key that must be given.
 func Need[T any](t *Table, key string, into *T, parse Parser[T]) bool {
+	if t.shape != nil && len(t.deciders) == 0 && !slices.Contains(t.waived, key) {
+		t.shape.key(key).needed++
+	}
 	t.NeedOne(key)
 	return Read(t, key, into, parse)
 }
@@ -131,6 +138,9 @@ func (t *Table) Place(key string) int { return slices.Index(t.items, t.get(key))
 
 // Close reports the keys that are unknown, misplaced or missing.
 func (t *Table) Close() {
+	if t.shape != nil {
+		t.shape.closed++
+	}
 	var description string
 	Read(t, "description", &description, Text)
 	for _, v := range t.items {

@@ -12,6 +12,11 @@ import (
 // Tables asks for a list of tables, each of which messages will call what.
 func (t *Table) Tables(key, what string) []*Table {
 	var tables []*Table
+	var shape *Shape
+	if t.shape != nil {
+		shape = t.shape.key(key).asList().asTable()
+		tables = append(tables, t.child(t.standIn(key), what, shape))
+	}
 	t.lists = append(t.lists, key)
 	Read(t, key, new(bool), func(list *Value) (bool, error) {
 		if list.kind != listKind {
@@ -21,7 +26,7 @@ func (t *Table) Tables(key, what string) []*Table {
 			if item.kind != tableKind {
 				return false, errors.New(`is not a table such as { name = "..." }`)
 			}
-			tables = append(tables, &Table{Value: item, what: what, parent: t})
+			tables = append(tables, t.child(item, what, shape))
 			return true, nil
 		})(list)
 		return true, err

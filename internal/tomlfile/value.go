@@ -23,6 +23,7 @@ type Value struct {
 	items  []*Value // of a list; or a table's values, in file order
 	byKey  map[string]*Value
 	report *source.Report
+	probed *Shape // set only in a probe
 	kind   kind
 	origin origin
 }
