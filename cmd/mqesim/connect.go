@@ -48,15 +48,27 @@ func (c *connection) addFlags(command *cobra.Command) {
 	addTimeFlag(command, "timeout", &c.timeout, "wait this `TIME` for each answer, connecting again if need be (default 30s)")
 }
 
+// startTime is how long a queue manager that is not there is given to appear, so a script can start it and go on.
+const startTime = 5 * time.Second
+
+func (c *connection) dial(ctx context.Context) (*client.Client, error) {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	for began := time.Now(); ; time.Sleep(50 * time.Millisecond) {
+		connected, err := client.Dial(ctx, c.config)
+		if !errors.Is(err, syscall.ECONNREFUSED) || time.Since(began) > min(startTime, c.timeout/2) {
+			return connected, err
+		}
+	}
+}
+
 // talk connects, and does some work. What goes wrong from then on is a failure, not bad input.
 func (c *connection) talk(work func(console.Session) error) error {
 	ctx, stop := untilInterrupted()
 	defer stop()
 	signal.Ignore(syscall.SIGPIPE) // A reader that has left must not keep messages from being put back.
 	c.config.Credentials, c.config.Passphrase = c.credentials.Path, c.credentials.Passphrase
-	dialling, cancel := context.WithTimeout(ctx, c.timeout)
-	defer cancel()
-	connected, err := client.Dial(dialling, c.config)
+	connected, err := c.dial(ctx)
 	if err == nil {
 		err = work(console.Session{Client: connected, QMgr: c.config.QMgr, Interrupted: ctx, Timeout: c.timeout})
 		connected.Close()

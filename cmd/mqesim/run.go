@@ -21,6 +21,7 @@ type runFlags struct {
 
 	options   mqesim.Options
 	sets      []string
+	real      bool
 	recording *scenarios.Recording
 }
 
@@ -56,6 +57,10 @@ Exit status: 0 if all passed, 1 if any failed, 2 for bad input or usage.`,
 	flags.csv = flags.addFormat(command, "csv", "a row for each scenario, seed and flow")
 	flags.html = flags.addFormat(command, "html", "a page with diagrams and charts")
 	flags.trace = flags.addFormat(command, "trace", "every event of every message, as JSON Lines,")
+	command.Flags().BoolVar(&flags.real, "real", false, "run the queue managers as real processes on loopback, in real time")
+	for _, simulated := range []string{"html", "trace", "jobs"} {
+		command.MarkFlagsMutuallyExclusive("real", simulated)
+	}
 	return command
 }
 
@@ -76,7 +81,9 @@ func (f *runFlags) run(paths []string) error {
 	if err := f.conclude(text.Write, false); err != nil {
 		return err
 	}
-	remark("%s", reports.Pace(text.Result, elapsed))
+	if !f.real {
+		remark("%s", reports.Pace(text.Result, elapsed))
+	}
 	if !text.Result.Passed {
 		return errFailed
 	}
@@ -84,6 +91,9 @@ func (f *runFlags) run(paths []string) error {
 }
 
 func (f *runFlags) play(suite files.Suite) (reports.Runs, error) {
+	if f.real {
+		return f.playReal(suite)
+	}
 	if len(suite.Scenarios)*f.options.Seeds > 1 {
 		bar := newProgress("running")
 		defer bar.end()

@@ -63,7 +63,7 @@ type source struct {
 	sender *sender
 	book   *ledger.Source
 	// outputs are the targets that it has open at an IBM MQ queue manager, until that goes down.
-	outputs map[int]*engine.Output
+	outputs map[int]sim.Output
 }
 
 // StartFlow sets a flow going on each of its sources.
@@ -186,13 +186,13 @@ func (s *source) step() {
 		s.put()
 	case s.state == unsettled:
 		s.state = confirming
-		s.node.Engine().ConfirmPut(s.confirm, s.id, s)
+		s.node.Calls().ConfirmPut(s.confirm, s.id, s)
 	}
 }
 
 func (s *source) begin() {
 	if s.issue() {
-		s.id = s.node.Engine().NewID()
+		s.id = s.node.Calls().NewID()
 		s.put()
 	}
 }
@@ -249,17 +249,16 @@ func (s *source) put() {
 	if s.node.Defs.IBM != nil {
 		s.output().Put(m, s.confirm, s)
 	} else {
-		s.node.Engine().Put(f.def.Targets[s.target], m, s.confirm, s)
+		s.node.Calls().Put(f.def.Targets[s.target], m, s.confirm, s)
 	}
 }
 
-func (s *source) output() *engine.Output {
+func (s *source) output() sim.Output {
 	if s.outputs == nil {
-		s.outputs = map[int]*engine.Output{}
+		s.outputs = map[int]sim.Output{}
 	}
 	if def := s.flow.def; s.outputs[s.target] == nil {
-		s.outputs[s.target] = s.node.Engine().OpenOutput(def.Targets[s.target])
-		s.outputs[s.target].QueuePersistence = !def.Persistent && !def.NonPersistent
+		s.outputs[s.target] = s.node.Calls().Output(def.Targets[s.target], !def.Persistent && !def.NonPersistent)
 	}
 	return s.outputs[s.target]
 }
@@ -277,7 +276,7 @@ func (s *source) Answer(answer *engine.Answer) {
 		s.step()
 		return
 	case confirmed:
-		s.node.Engine().Release(s.confirm, s.id)
+		s.node.Calls().Release(s.confirm, s.id)
 	}
 	switch answer.Status {
 	case engine.Done:

@@ -91,7 +91,7 @@ var _ = DescribeTable("a mistake is not blamed again on what refers to it", refu
 
 var _ = DescribeTable("a listener's address is refused", refusedOnce,
 	Entry("with no port", alone("listeners = [{ address = 'hub' }]"), "is not an address"),
-	Entry("for a fleet", alone("count = 2\nlisteners = [{ address = ':1881' }]"), "cannot be shared by a fleet"),
+	Entry("for a fleet", onNetwork("qmgr = [{ name = 'X', count = 2, listeners = [{ address = ':1881' }] }]"), "cannot be shared by a fleet"),
 )
 
 // onFleet puts a table on the first line of a scenario with 100,000 more queue managers.

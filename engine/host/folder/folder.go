@@ -3,12 +3,13 @@
 package folder
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -92,10 +93,18 @@ func (f *Folder) lock(path string) error {
 	}
 	lock := flock.New(filepath.Join(path, lockName), flock.SetPermissions(fileMode))
 	f.locks = append(f.locks, lock)
-	if locked, err := lock.TryLock(); !locked {
-		return cmp.Or(err, ErrInUse)
+	return take(lock.TryLockContext)
+}
+
+// take waits a moment for a lock, in case its holder is just ending.
+func take(try func(context.Context, time.Duration) (bool, error)) error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	_, err := try(ctx, 20*time.Millisecond)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return ErrInUse
 	}
-	return nil
+	return err
 }
 
 // makeFolder syncs the parent of each folder that it makes.

@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -26,8 +25,8 @@ type View struct {
 func OpenView(path string) (*View, error) {
 	v := &View{path: path, Sizes: map[string]units.Size{}}
 	v.lock = flock.New(filepath.Join(path, lockName), flock.SetFlag(os.O_RDONLY))
-	if locked, err := v.lock.TryRLock(); !locked && !errors.Is(err, os.ErrNotExist) {
-		return nil, cmp.Or(err, ErrInUse)
+	if err := take(v.lock.TryRLockContext); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return nil, err
 	}
 	return v, nil
 }
