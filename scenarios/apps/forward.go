@@ -114,7 +114,7 @@ func (h *handler) stream(key streamKey) *ledger.Stream {
 }
 
 func (h *handler) put() {
-	out, m := &h.pending[0], &h.Run.message
+	out, m := &h.pending[0], &h.message
 	if *m = h.header; out.reply {
 		m.Kind, m.ReplyTo = message.Reply, nil
 	}

@@ -82,6 +82,9 @@ func (r *roll) separateAll(t *topologies.Topology) {
 	for _, qmgr := range t.Tables() {
 		r.single(qmgr.Defs.Aliases...)
 		r.separateIBM(qmgr.Defs.IBM)
+		for i := range qmgr.Defs.Subscriptions {
+			r.single(qmgr.Defs.Subscriptions[i].To.QMgr)
+		}
 		if server := qmgr.Defs.Server; server != nil {
 			for _, pin := range server.PINs {
 				r.separate(pin.QMgr)

@@ -137,6 +137,7 @@ func Topology(t *topologies.Topology, options Options) (*Result, error) {
 	for id := range survey.Sources() {
 		c.checkPulls(id)
 		c.checkListeners(id)
+		c.checkBroker(id)
 	}
 	for id, qmgr := range t.Tables() {
 		for _, check := range tableChecks {

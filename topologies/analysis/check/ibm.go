@@ -53,6 +53,7 @@ func (c *checker) checkIBM() {
 			c.checkDeadLetterQueue(id)
 			c.checkMember(id)
 			c.traceDefinitions(id)
+			c.checkBroker(id)
 		}
 	}
 	c.traceAdverts()

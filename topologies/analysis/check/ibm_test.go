@@ -53,6 +53,7 @@ func trio(onA, onB, onD string) string {
 // The closer filling of each of these leaves no finding at all.
 var ibmExamples = []example{
 	{check.BadCommand, "a misspelt attribute", pair("DEF QL(Q) ?(1)", ""), "MAXDEPHT", "MAXDEPTH", "A Q", `"MAXDEPTH"?`},
+	{check.UnknownQueue, "a SUB", pair("", "DEF SUB(S) TOPICSTR('#') DEST(?)"), "ORDER", "ORDERS", "B S", "2085"},
 	{check.UnknownAttribute, "an attribute like no other", pair("DEF QL(Q) ?(OFF)", ""), "NOVELTY", "MONQ", "A Q", "run without it"},
 	{check.PutDisabled, "a closed transmission queue", pair("ALTER QL(B) PUT(?)", ""), "DISABLED", "ENABLED", "A B", "are refused"},
 	{check.NotInCluster, "a repository of another cluster", trio("", "", "ALTER QMGR REPOS(?)"), "E", "' '", "D D", "full repository of E"},

@@ -1,0 +1,45 @@
+package check
+
+import (
+	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/topologies"
+	"github.com/mqesim/mqesim/topologies/analysis"
+)
+
+// checkBroker follows what a queue manager sends for publish and subscribe, which no queue's definition implies.
+func (c *checker) checkBroker(id topologies.ID) {
+	own := c.qmgr(id).Defs
+	for i := range own.Subscriptions {
+		s := &own.Subscriptions[i]
+		c.checkWay(id, s.To, c.SubscriptionSubject(id, s), "", "Its copies")
+	}
+	parent, found := c.Topology.Find(own.Parent)
+	if !found {
+		return
+	}
+	subject := c.QMgrSubject(id)
+	subject.File, subject.Line = own.ParentAt.File, own.ParentAt.Line
+	c.checkWay(id, defs.Address{Queue: defs.StreamQ, QMgr: own.Parent}, subject, own.Parent, "Publications and subscriptions for its parent")
+	c.checkWay(parent, defs.Address{Queue: defs.StreamQ, QMgr: c.Name(id)}, subject, "", "Publications and subscriptions from its parent")
+}
+
+// checkWay leaves loops and channels that cannot open to the findings on their own definitions.
+func (c *checker) checkWay(from topologies.ID, to defs.Address, subject analysis.Subject, about defs.Name, what string) {
+	if c.qmgr(from).Defs.External {
+		return
+	}
+	r := &c.Trace(from, to)[0]
+	last := r.Last()
+	code, fix := NoRoute, "Give "+string(c.qmgr(last.At).TableName())+" a route to "+string(c.tableNamed(last.Address.QMgr))+"."
+	switch {
+	case c.explained(journey{&analysis.Group{}, r}):
+		return
+	case r.Reason == defs.UnknownQueue:
+		code, fix = UnknownQueue, "Define that queue, or correct the name."
+	case r.Reason == defs.NotPulled && len(c.PullsFor(last)) == 0:
+		code, fix = NotPulled, "Give "+string(c.tableNamed(last.KeptFor))+" a home-server queue that pulls them."
+	case r.Reason != defs.NoRoute:
+		return
+	}
+	c.raise(code, subject, about).say("%s cannot get there: %s.", what, c.Problem(r)).fix("%s", fix)
+}
