@@ -148,6 +148,11 @@ func (c *Client) lost(err error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.conn, c.trouble = nil, err
+	for _, p := range c.pending {
+		if p.verb == calls.Goodbye {
+			c.finish(p, err)
+		}
+	}
 }
 
 func (c *Client) greeting() calls.Greeting {
