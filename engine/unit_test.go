@@ -40,8 +40,8 @@ func (s *session) do(c engine.Call) *engine.Answer {
 	return s.last
 }
 
-func (s *session) put(body string) *engine.Answer {
-	return s.do(engine.Call{Verb: engine.Put, Address: defs.ParseAddress("R"), Message: new(text(body))})
+func (s *session) put(body string) {
+	s.do(engine.Call{Verb: engine.Put, Address: defs.ParseAddress("R"), Message: new(text(body))})
 }
 
 var _ = Describe("A unit of work", func() {
