@@ -191,3 +191,29 @@ var _ = Describe("An application", func() {
 		Expect(pair.Run()).To(matchers.DeliverExactlyOnce())
 	})
 })
+
+var _ = DescribeTable("an application reads the text of a sealed flow, on a network that is built in Go",
+	func(seal string) {
+		guarded := mqesim.Keys{"name": "Q", "cryptor": "aes", "authenticator": "certificate", "allow": []string{"A"}}
+		s := must(mqesim.Build(mqesim.Keys{
+			"qmgr": []mqesim.Keys{
+				{"name": "A", "connections": []mqesim.Keys{{"name": "B"}}},
+				{"name": "B", "queues": []mqesim.Keys{guarded}, "certificate_server": mqesim.Keys{"validity": time.Hour}},
+			},
+			"flow":  []mqesim.Keys{{"from": "A", "to": "Q@B", "count": 5, "start": time.Second, "size": 108, "body": "text", "seal": seal, "retry": time.Second}},
+			"fault": []mqesim.Keys{{"kind": "revoke-certificate", "qmgr": "A", "at": 2 * time.Second, "for": time.Minute}},
+		}))
+		var bodies []string
+		succeed(s.Attach("reader", "B", func(app *mqesim.App) error {
+			for {
+				m := must(app.Get("Q"))
+				bodies = append(bodies, string(m.Body))
+				app.Act(m.Key)
+				succeed(app.Confirm(m.Key))
+			}
+		}))
+		Expect(s.Run()).To(matchers.DeliverExactlyOnce())
+		Expect(bodies).To(And(HaveLen(5), HaveEach(MatchRegexp(`^[a-z0-9. ]{100}$`))))
+	},
+	Entry(nil, "shared"), Entry(nil, "signed"),
+)

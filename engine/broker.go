@@ -212,7 +212,7 @@ func (b *broker) retain(e *entry) {
 	if r.order, r.data = q.lastEntry, append(r.data[:0], e.data...); m.NonPersistent {
 		q.setNote(r.note, nil)
 	} else {
-		q.setNote(r.note, append(codec.AppendNumber(nil, r.order), e.data...))
+		q.setNote(r.note, q.appendRetained(codec.AppendNumber(nil, r.order), e.data))
 	}
 	q.dependOnNotes()
 }

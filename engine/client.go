@@ -101,7 +101,16 @@ type client struct {
 	id       ConfirmID
 	caller   Remote // nil once it has ended
 	answer   Answer
+	awaited  awaited
 	flushing bool
+}
+
+// awaited is what a client knows of the call that it has under way.
+type awaited struct{ any, get, wait bool }
+
+// fits reports whether an answer could be that call's. On a channel in the clear, either may have been altered or repeated.
+func (a awaited) fits(answer *Answer) bool {
+	return a.any && (answer.Message != nil) == (a.get && answer.Status == Done) && (answer.Status != NotFound || a.get && !a.wait)
 }
 
 // Dial begins a client's session. It returns nil if there is no way to the queue manager.
@@ -120,8 +129,8 @@ func (c *client) Call(call *Call) {
 	if c.caller == nil {
 		return
 	}
-	b := c.outgoing[:0]
-	b = append(b, byte(call.Verb), byte(call.Reason))
+	c.awaited = awaited{any: true, get: call.Verb == Get, wait: call.Wait}
+	b := append(c.outgoing[:0], byte(call.Verb), byte(call.Reason))
 	for _, flag := range [...]bool{call.Outside, call.Wait, call.Durable, call.QueuePersistence, call.Filter != nil} {
 		b = codec.AppendFlag(b, flag)
 	}
@@ -159,7 +168,11 @@ func (c *client) Receive(frame wire.Frame) error {
 		Status: Status(r.Choice(int(statusesEnd))), Reason: wire.ReadReason(&r), Code: defs.Code(r.Number()),
 		Number: r.Number(), Backouts: r.Number(), Name: defs.Name(r.Bytes()), Message: c.readMessage(&r),
 	}
+	if !c.awaited.fits(&c.answer) {
+		r.Fail()
+	}
 	if err = r.End(); err == nil && c.caller != nil {
+		c.awaited = awaited{}
 		c.flushing = true // the channel is being read, and is flushed when that is done
 		c.caller.Answer(&c.answer)
 		c.flushing = false
@@ -240,14 +253,20 @@ func (a *agent) queueOf(c *Call) *defs.Queue {
 		return a.attachment.input.def
 	case c.Verb == Open || c.Verb == Monitor:
 		return cmp.Or(q.table.Model(c.Address.Queue), q.table.Local(c.Address.Queue))
+	case c.Verb == Subscribe || c.Verb == Put && c.Message != nil && len(c.Message.Topic) > 0:
+		return q.table.Local(defs.StreamQ)
 	case c.Verb == Put && c.Address.Queue != "":
 		return q.resolve(route.Request{Address: c.Address}).Queue
 	}
 	return nil
 }
 
-// mayUse takes a client's secure channel to have whatever guard the queue demands.
+// mayUse takes a client's secure channel to have whatever guard the queue demands. A client is not
+// told what that is, so the queue manager judges its own certificate for it.
 func (a *agent) mayUse(def *defs.Queue) bool {
+	if def != nil && def.Authenticator == defs.ByCertificate && !a.attachment.q.keeper.certified() {
+		return false
+	}
 	var v visitor
 	if v.peer = a.circuit.Channel.Peer; v.peer != nil && def != nil {
 		v.guard = def.Guard

@@ -82,6 +82,12 @@ func (k *keeper) held() []*security.Certificate {
 	return k.certificates
 }
 
+// certified reports whether its own certificate is valid now.
+func (k *keeper) certified() bool {
+	held := k.held()
+	return len(held) > 0 && held[0].Covers(k.q.host.Wall()) && !k.registry.Revoked(k.q.name())
+}
+
 // Prove is for the channels.
 func (k *keeper) Prove(keys *security.Keys) []byte { return k.open().Prove(nil, keys, k.held()) }
 
@@ -149,6 +155,13 @@ func (q *QueueManager) Certificate() (c Certificate) {
 		}
 	}
 	return c
+}
+
+// Replaces reports whether a channel on which an earlier certificate was shown should be dialled anew:
+// there is another now, and one of the two is not valid.
+func (q *QueueManager) Replaces(shown Certificate) bool {
+	expires := q.Certificate().Expires
+	return expires != shown.Expires && min(expires, shown.Expires) <= q.host.Wall()
 }
 
 // redefined sees to the certificates of new queues, and to a server that there may now be a way to. There need be no keeper.

@@ -216,7 +216,8 @@ func (b *broker) restore(n *note) {
 		b.add(&defs.Subscription{Name: defs.Name(n.name), Topic: topic.Pattern(value.Bytes()), Filter: value.Bytes(), To: wire.ReadAddress(&value)}, true)
 	case retainedNote:
 		r := b.retainedOn(topic.Topic(n.name))
-		r.order, r.data = entryID(value.Number()), slices.Clone(value.Rest())
+		r.order = entryID(value.Number())
+		r.data, _ = b.q.readRetained(value.Rest()) // recovery has seen that it opens
 		b.q.lastEntry = max(b.q.lastEntry, r.order)
 	default:
 		durable := key.Flag()

@@ -86,6 +86,11 @@ func (r *recovery) replayNote(reader *codec.Reader) *note {
 	n := r.noteOf(noteKind(reader.Choice(int(noteKindsEnd))), string(reader.Bytes()))
 	if n.value = append(n.value[:0], reader.Bytes()...); !n.holds() {
 		delete(r.notes, n.noteKey)
+	} else if n.kind == retainedNote {
+		value := codec.NewReader(n.value)
+		value.Number()
+		_, opened := r.readRetained(value.Rest())
+		r.locked = r.locked || !opened
 	}
 	return n
 }

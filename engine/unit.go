@@ -137,7 +137,7 @@ func (q *QueueManager) hasRoomFor(u *unit) bool {
 	}
 	for _, e := range u.publications {
 		if e.decode(&message.Message{}).Kind == message.Retained {
-			size += 2 * units.Size(len(e.data)) // its topic is also the note's name
+			size += 2*units.Size(len(e.data)) + q.retainedOverhead() // its topic is also the note's name
 		}
 	}
 	return size == 0 || q.journal == nil || q.journal.HasRoom(size)

@@ -87,6 +87,9 @@ func newRun(scenario *spec.Scenario, seed random.Seed, taps ...func(*run)) *run 
 	if world.Tuning = scenario.Tuning; scenario.Secure() {
 		world.Secure()
 	}
+	if scenario.Protected() {
+		world.SecureClients()
+	}
 	r := &run{scenario: scenario, world: world, clock: world.Clock, walker: analysis.NewWalker(scenario.Topology)}
 	r.agenda = apps.Agenda{Clock: r.clock, Settle: scenario.Settle}
 	r.apps = apps.Run{World: world, Ledger: &r.ledger, Agenda: &r.agenda, BookOf: r.bookOf, LeadsTo: r.leadsTo, Find: r.find, Compresses: scenario.Compresses()}

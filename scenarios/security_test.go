@@ -27,6 +27,10 @@ func everyQueue(changes ...string) string { return set("qmgr.*.queue.*", changes
 
 func queueAtB(changes ...string) string { return set("qmgr.B.queue.Q", changes...) }
 
+func streamAtB(guard string) string {
+	return set("qmgr.B", `queues=[{ name = "Q" }, { name = "SYSTEM.BROKER.DEFAULT.STREAM", `+guard+` }]`)
+}
+
 // onAdapter is a network whose direct connections all have one adapter.
 func onAdapter(network, adapter string) string {
 	return regexp.MustCompile(`(connections = \[\{ name = "\w+") \}`).ReplaceAllString(network, `$1, adapter = "`+adapter+`" }`)
@@ -93,6 +97,36 @@ var _ = Describe("protection", func() {
 		Expect(overhear(pushed, ten, everyQueue("cryptor=des"), set("flow.f", "to=None@B"), set("qmgr.B", "undeliverable=dead-letter"), expecting("dead_lettered = 10"))).To(BeEmpty())
 	})
 
+	It("covers a client whose own queue manager has no protected queue", func() {
+		Expect(overhear(duplex, ten, set("qmgr.A", "queues=[]"), queueAtB("cryptor=des"), set("flow.f", "client=C"))).To(BeEmpty())
+	})
+
+	It("keeps a retained publication sealed, and has it for a late subscriber after a restart", func() {
+		parts := []string{duplex, news, restarts, set("qmgr.A", "queues=[]"), set("flow.f", "retain=true"), `consumer = [{ queue = "Q@B", topic = "a/#", start = "1m" }]`, expecting("delivered = 2")}
+		Expect(overhear(parts...)).To(ConsistOf("link", "disk"))
+		Expect(overhear(append(parts, queueAtB("cryptor=des"))...)).To(ConsistOf("link"))
+		Expect(overhear(append(parts, streamAtB(`cryptor = "des"`), queueAtB("cryptor=des"))...)).To(BeEmpty())
+	})
+
+	It("never seals two journal records with one key and nonce, across crashes and a restore", func() {
+		const saltSize, shownSize = 16, 8
+		spy := &eavesdropper{}
+		scenario := loadAs("s.toml", pushed, ten, queueAtB("cryptor=aes"), set("flow.f", "from=B", "count=40", "size=200"),
+			`fault = [{ kind = "restore", qmgr = "B", at = "15.5s", backup_at = "3s", for = 0 }, { kind = "crash", qmgr = "B", at = "25.5s", for = 0 }]`)
+		Expect(scenarios.RunTapped(scenario, 1, spy.attach)).Error().NotTo(HaveOccurred())
+		// In a record, an expiry of 0 and two bytes of length come before the mark, the salt and a byte of count.
+		texts, salts, never := map[string]string{}, map[string]bool{}, make([]byte, 8)
+		for rest := spy.disks.Bytes(); len(rest) > 200; rest = rest[1:] {
+			if sealed := rest[len(never)+2:]; bytes.HasPrefix(rest, never) && rest[len(never)] >= 0x80 && sealed[0] == 0xFF {
+				nonce, text := string(sealed[1:2+saltSize]), string(sealed[2+saltSize:][:shownSize])
+				Expect(texts[nonce]).To(BeElementOf("", text))
+				texts[nonce], salts[nonce[:saltSize]] = text, true
+			}
+		}
+		Expect(texts).To(HaveLen(40))
+		Expect(salts).To(HaveLen(3))
+	})
+
 	It("covers only the hops and queues that ask for it", func() {
 		Expect(overhear(pushed, ten, set("qmgr.A.queue.Out", "cryptor=des"))).To(ConsistOf("disk"))
 		Expect(overhear(chain, ten, set("qmgr.A.queue.Out", "cryptor=des"))).To(ConsistOf("link", "disk"))
@@ -151,6 +185,9 @@ var _ = DescribeTable("a protected queue", passes,
 	Entry("lets a remote consumer get", direct, ten, queueAtB(password, `allow=["A"]`), `consumer = [{ queue = "Q@B", on = "A" }]`, expecting(`queue = "Q@B", final_depth = 0`)),
 	Entry("lets a client in by its machine's name", duplex, ten, queueAtB(certificate, `allow=["C"]`), set("flow.f", "from=B", "client=C")),
 	Entry("and no other client", duplex, ten, queueAtB(certificate, `allow=["A"]`), set("flow.f", "from=B", "client=C"), refusedAs("not_authorized")),
+	Entry("keeps a client that was there before its guard", duplex, ten, set("flow.f", "from=B", "client=C"),
+		admins(on("B", "4500ms", "update", `queue = { name = "Q", authenticator = "password" }`))),
+	Entry("guards what clients publish", duplex, news, streamAtB(`authenticator = "password", allow = ["A"]`), set("flow.f", "from=B", "client=C"), refusedAs("not_authorized")),
 	Entry("guards administration", duplex, ten, set("qmgr.B", `queues=[{ name = "Q" }, { name = "AdminQ", authenticator = "password", allow = ["C"] }]`),
 		set("qmgr.A", "queues=[]"), set("flow.f", "start=5s"), admins(`from = "A", qmgr = "B", action = "delete", queue = "Q", expect = "refused"`)),
 	Entry("takes what a gateway's listener brings", bridged(scripts{}, ""), ten, set("flow.f", "from=M", "to=Own@G"), set("qmgr.G.queue.Own", certificate)),
@@ -162,6 +199,39 @@ var _ = Describe("a remote consumer", func() {
 		r := run(direct, ten, set("flow.f", "from=B"), queueAtB(password, `allow=["Z"]`), `consumer = [{ queue = "Q@B", on = "A" }]`)
 		Expect(queueOf(r, "Q@B").FinalDepth).To(BeEquivalentTo(10))
 		Expect(r.Passed).To(BeFalse())
+	})
+})
+
+var _ = Describe("a client", func() {
+	clients := func(parts ...string) []string {
+		return append([]string{duplex, ten, served, queueAtB(certificate), set("flow.f", "from=B", "client=C", "start=5s", "every=1m"), set("consumer.c", "client=C")}, parts...)
+	}
+	const retrying = "retry=10s"
+
+	It("goes on with a renewed certificate", func() {
+		pass(clients(set("qmgr.B", `certificate_server={ validity = "2m" }`), set("qmgr.C", `connections=[{ name = "B" }]`))...)
+	})
+
+	DescribeTable("is turned away during a fault, and goes on after it",
+		func(keys string) {
+			parts := clients(faulting(keys + `, at = "90s", for = "3m"`))
+			Expect(run(parts...).Flows[0].Refused).To(BeEquivalentTo(3))
+			pass(append(parts, set("flow.f", retrying))...)
+			pass(append(parts, set("flow.f", retrying), set("consumer.c", "triggered=true"), queueAtB("trigger=first"))...)
+		},
+		Entry(nil, `kind = "revoke-certificate", qmgr = "C"`), Entry(nil, `kind = "expire-certificate", qmgr = "C"`),
+		Entry(nil, `kind = "revoke-certificate", qmgr = "B"`), Entry(nil, `kind = "expire-certificate", qmgr = "B"`),
+	)
+
+	It("is said to be unauthorized, if it is", func() {
+		r := run(duplex, ten, served, queueAtB(password, `allow=["A"]`), set("flow.f", "from=B"), set("consumer.c", "client=C"))
+		Expect(r.Failures).To(ContainElement(HaveField("Detail", `consumer "c" on C is not authorized to use Q@B`)))
+	})
+
+	It("outlives calls and answers that are altered or repeated in the clear", func() {
+		all := runSeeds(25, duplex, ten, served, faulting(`kind = "tamper", between = ["B", "C"], chance = "15%", at = "0s", for = "1m"`),
+			set("flow.f", "from=B", "count=30"), set("consumer.c", "client=C"))
+		Expect(all.Runs).To(HaveEach(HaveField("Flows", ConsistOf(HaveField("Counts.Accepted", BeEquivalentTo(30))))))
 	})
 })
 

@@ -3,7 +3,6 @@ package sim
 import (
 	"crypto/x509"
 	"encoding/hex"
-	"slices"
 
 	"github.com/mqesim/mqesim/engine"
 	"github.com/mqesim/mqesim/engine/channel"
@@ -22,7 +21,8 @@ type credentials struct {
 	server     defs.Name // "" if each starts with its certificates
 	registries map[topologies.ID]*security.Registry
 	// revoked counts the faults that revoke each name.
-	revoked map[defs.Name]int
+	revoked    map[defs.Name]int
+	forClients bool
 }
 
 // Secure gives the MQe queue managers credentials. It must come before they start.
@@ -63,17 +63,13 @@ func (n *Node) security() engine.Security {
 	return engine.Security{Registry: n.Registry, Registers: n.world.credentials.server != ""}
 }
 
-// clientKeeper is for a client that attaches from the node to a queue manager with protected queues.
+// SecureClients has every client of an MQe queue manager dial a secure channel. A client cannot know
+// where its messages go on to, or what its queues will come to demand.
+func (w *World) SecureClients() { w.credentials.forClients = true }
+
 func (n *Node) clientKeeper(connection *defs.Connection) channel.Keeper {
-	id, found := n.world.Topology.Host(connection.Host)
-	if !found || n.qm == nil || n.world.credentials == nil {
-		return nil
-	}
-	server := n.world.Nodes[id].Table().Defs
-	if qm := n.world.Nodes[id].qm; qm != nil {
-		server = qm.Table().Defs
-	}
-	if !slices.ContainsFunc(slices.Concat(server.Queues, server.Models), func(q defs.Queue) bool { return q.Secured() }) {
+	c := n.world.credentials
+	if c == nil || !c.forClients || n.qm == nil || c.Foreign(n.Answering(connection.Host)) {
 		return nil
 	}
 	return n.qm.Keeper()

@@ -87,16 +87,20 @@ func (s *Service) hire(ref spec.QueueRef, at *presence) *crew {
 	return c
 }
 
-// Failures names a crew that never reached its queue manager. Nothing is owed to a subscription that
-// was never made, so nothing else would show it.
+// Failures names a crew that never reached its queue manager, or that is turned away there. Nothing is
+// owed to a subscription that was never made, so nothing else would show it.
 func (s *Service) Failures() []result.Failure {
 	for _, c := range s.hired {
-		if machine := c.handlers[0].line.machine; !c.reached {
-			return []result.Failure{{
-				Check: result.Application, Detail: fmt.Sprintf("consumer %q on %s never reached %s@%s", s.def.Title, machine.Name, c.queue, c.server.Name),
-				Notes: []string{fmt.Sprintf("It is defined at %s.", s.def.At), "Its queue manager must be up. A client also needs a link to it, and a listener with a free channel there."},
-			}}
+		what, why := "never reached", "Its queue manager must be up. A client also needs a link to it, and a listener with a free channel there."
+		if c.handlers[0].line.denied || c.monitor != nil && c.monitor.line.denied {
+			what, why = "is not authorized to use", "The queue must allow its machine and, if it demands certificates, both ends need valid ones."
+		} else if c.reached {
+			continue
 		}
+		return []result.Failure{{
+			Check: result.Application, Detail: fmt.Sprintf("consumer %q on %s %s %s@%s", s.def.Title, c.handlers[0].line.machine.Name, what, c.queue, c.server.Name),
+			Notes: []string{fmt.Sprintf("It is defined at %s.", s.def.At), why},
+		}}
 	}
 	return nil
 }
@@ -167,6 +171,8 @@ func (m *monitor) step() {
 
 func (m *monitor) answered(answer *engine.Answer) {
 	switch {
+	case m.line.turnedAway(answer):
+		return
 	case answer.Status != engine.Done:
 		m.line.wanted = false // there is no initiation queue that it may get from
 	case m.opened:

@@ -84,6 +84,7 @@ func (h *handler) answered(answer *engine.Answer) {
 		h.task = toCommit
 	case answer.Status == engine.NotFound:
 		h.monitor.ended(h)
+	case h.line.turnedAway(answer):
 	case !done:
 		h.task = toGiveUp
 	case h.task == toOpen:

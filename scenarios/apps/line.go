@@ -30,6 +30,8 @@ type line struct {
 	redial   clock.Timer
 	resting  bool
 	failures int
+	// denied says that its last open, subscription or get was not authorized.
+	denied bool
 
 	// commits numbers them, and known is the last that it was told of.
 	commits, known int64
@@ -54,6 +56,8 @@ type life struct {
 	*line
 	session            engine.Session
 	connected, calling bool
+	// shown is the certificate that a client's machine had when it dialled.
+	shown engine.Certificate
 	// These are news that came while the application was paused.
 	kept *engine.Answer
 	lost bool
@@ -108,7 +112,10 @@ func (l *line) advance() {
 		l.rest()
 	case leaving && l.user.idle() && (!life.calling || l.isClient() || l.waits()):
 		l.drop()
-	case life.connected && !life.calling:
+	case !life.connected || life.calling || l.resting:
+	case l.isClient() && l.user.idle() && l.machine.Engine().Replaces(life.shown):
+		l.drop()
+	default:
 		l.user.step()
 	}
 }
@@ -120,6 +127,8 @@ func (l *line) connect() {
 	} else if life.session = l.machine.Dial(l.connection(), l.id, life); life.session == nil {
 		l.rest()
 		return
+	} else {
+		life.shown = l.machine.Engine().Certificate()
 	}
 	l.life = life
 	l.ask(engine.Call{Verb: engine.Connect})
@@ -147,6 +156,14 @@ func (l *line) rest() {
 	wait = max(limits.Low, wait/2+time.Duration(l.draws.Below(int64(wait/2))))
 	l.resting = true
 	l.World.Clock.Set(l.redial, l.now()+wait)
+}
+
+// turnedAway has a client that is not authorized wait before it asks again, as a certificate or an allow may change.
+func (l *line) turnedAway(answer *engine.Answer) bool {
+	if l.denied = l.isClient() && answer.Status == engine.Refused && answer.Reason == defs.NotAuthorized; l.denied {
+		l.rest()
+	}
+	return l.denied
 }
 
 // Fire is the end of a rest.

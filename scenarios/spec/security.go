@@ -18,6 +18,9 @@ func (s *Scenario) Secure() bool {
 		slices.ContainsFunc(s.Flows, func(f Flow) bool { return f.Seal == Signed })
 }
 
+// Protected reports whether any queue has a cryptor or an authenticator.
+func (s *Scenario) Protected() bool { return s.hasGuard(defs.Guard.Secured) }
+
 // Certified reports whether any queue demands a certificate.
 func (s *Scenario) Certified() bool {
 	return s.hasGuard(func(g defs.Guard) bool { return g.Authenticator == defs.ByCertificate })

@@ -66,6 +66,10 @@ var examples = []example{
 	{check.InTheClear, "a relay that forwards with no cryptor", qmgrs(`{ name = "A", `+viaB+`, queues = [{ `+async+`, qmgr = "C", cryptor = "aes" }] }`,
 		`{ name = "B", connections = [{ name = "C" }], queues = [{ `+store+`, destinations = ["C"], forward_to = "C"? }] }`, plainC),
 		``, `, cryptor = "xor"`, "B K", "from B to C in the clear"},
+	{check.InTheClear, "publications for a protected queue", qmgrs(`{ name = "A", `+toB+` }`, `{ name = "B", parent = "A", `+toA+`, subscriptions = [{ name = "all", topic = "#", to = "Q" }], `+
+		`queues = [{ name = "Q", cryptor = "aes" }, { name = "SYSTEM.BROKER.DEFAULT.STREAM", cryptor = ? }] }`), `"none"`, `"aes"`, "B all", "from A to B in the clear"},
+	{check.ShutOut, "a subscription's copies", qmgrs(`{ name = "A", `+toB+`, subscriptions = [{ name = "all", topic = "#", to = "Q@B" }] }`, guardedB(certified+`, allow = [?]`, ``)),
+		`"C"`, `"A"`, "A all", "does not allow A"},
 	{check.Loop, "a circle of forward_to", qmgrs(`{ name = "A", `+toB+`, queues = [{ `+store+`, destinations = ["C"], forward_to = "B" }] }`,
 		`{ name = "B", connections = [{ name = "A" }, { name = "C" }], queues = [{ `+store+`, destinations = ["C"], forward_to = ? }] }`, plainC),
 		`"A"`, `"C"`, "A K", "A > B > A"},

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/mqesim/mqesim/engine/defs"
@@ -15,14 +16,32 @@ func (c *checker) notAuthorized(j journey) {
 	owner, _ := c.Topology.Find(denial.Owner)
 	subject, sender := c.QueueSubject(owner, denial.Queue), c.tableNamed(denial.Name)
 	defined := slices.ContainsFunc(j.Hops, func(h analysis.Hop) bool { return h.Rule == route.RemoteQueue })
+	if code, fix := c.cureOf(denial); code == TooWeak || defined || denial.Queue.Type != defs.Local && j.Hops[0].Queue != nil {
+		c.tell(c.raise(code, subject, sender), j).fix("%s", fix)
+	}
+}
+
+func (c *checker) cureOf(denial *analysis.Denial) (code Code, fix string) {
 	switch {
 	case denial.Torn:
-		c.tell(c.raise(TooWeak, subject, sender), j).fix("Give the queues on the way one authenticator.")
-	case !denial.ShutOut():
-		c.tell(c.raise(TooWeak, subject, sender), j).fix("Give the queue that they come by, on %s, %s.", sender, analysis.GuardWords(denial.Queue.Guard))
-	case defined || denial.Queue.Type != defs.Local && j.Hops[0].Queue != nil:
-		c.tell(c.raise(ShutOut, subject, sender), j).fix("Add %s to its allow, or take the route away.", denial.Name)
+		return TooWeak, "Give the queues on the way one authenticator."
+	case denial.ShutOut():
+		return ShutOut, fmt.Sprintf("Add %s to its allow, or take the route away.", denial.Name)
 	}
+	return TooWeak, fmt.Sprintf("Give the queue that they come by, on %s, %s.", c.tableNamed(denial.Name), analysis.GuardWords(denial.Queue.Guard))
+}
+
+// openHop is the place of the first hop that a message leaves with no protection, or -1.
+func openHop(r *analysis.Route) int {
+	return slices.IndexFunc(r.Hops[:len(r.Hops)-1], func(h analysis.Hop) bool { return !h.Cover.Secured() })
+}
+
+// protectedHop is the first whose queue has a cryptor, or nil.
+func protectedHop(r *analysis.Route) *analysis.Hop {
+	if place := slices.IndexFunc(r.Hops, func(h analysis.Hop) bool { return h.Queue != nil && h.Queue.Cryptor != 0 }); place >= 0 {
+		return &r.Hops[place]
+	}
+	return nil
 }
 
 func (c *checker) checkProtection(j journey) {
@@ -36,9 +55,8 @@ func (c *checker) checkProtection(j journey) {
 			c.checkRegistration(id, server)
 		}
 	}
-	open := slices.IndexFunc(j.Hops[:len(j.Hops)-1], func(h analysis.Hop) bool { return !h.Cover.Secured() })
-	if place := slices.IndexFunc(j.Hops, func(h analysis.Hop) bool { return h.Queue != nil && h.Queue.Cryptor != 0 }); open >= 0 && place >= 0 {
-		hop, next, protected := &j.Hops[open], &j.Hops[open+1], &j.Hops[place]
+	if open, protected := openHop(j.Route), protectedHop(j.Route); open >= 0 && protected != nil {
+		hop, next := &j.Hops[open], &j.Hops[open+1]
 		subject, fix := c.QMgrSubject(hop.At), "Give that hop's queue a cryptor, or have the applications seal their messages."
 		if hop.Queue != nil && hop.IBM == nil {
 			subject = c.QueueSubject(hop.At, hop.Queue)
