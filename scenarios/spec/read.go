@@ -26,6 +26,7 @@ type reader struct {
 	match     *topologies.Matcher
 	files     fs.FS
 	bodyFiles map[string][]byte
+	victims   *victimIndex
 
 	flows, consumers, faults, expects, admins      []*tomlfile.Table
 	messages, sources, workers, firings, bodyBytes tomlfile.Quota

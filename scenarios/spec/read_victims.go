@@ -19,6 +19,12 @@ type application struct {
 	fetches bool
 }
 
+// victimIndex is made once, for the first fault that names an application.
+type victimIndex struct {
+	all   []application
+	names *topologies.Names
+}
+
 func (s *Scenario) applications() (all []application) {
 	for i := range s.Flows {
 		all = append(all, application{s.Flows[i].Name, &s.Flows[i].Placement, s.Flows[i].Sources, false})
@@ -32,10 +38,13 @@ func (s *Scenario) applications() (all []application) {
 // readVictims reads which applications a fault strikes: all with those names, or those on the machines in qmgr.
 func (r *reader) readVictims(t *tomlfile.Table, f *faults.Fault) {
 	if t.Skip("application"); !t.Has("application") {
-		return // An index of the applications for each fault would take the square of a large file's time.
+		return
 	}
-	all, machines := r.applications(), f.QMgrs
-	names := r.match.NewNames("[[flow]] or [[consumer]]", r.flowsInDoubt, len(all), func(i int) string { return all[i].name })
+	if r.victims == nil {
+		all := r.applications()
+		r.victims = &victimIndex{all, r.match.NewNames("[[flow]] or [[consumer]]", r.flowsInDoubt, len(all), func(i int) string { return all[i].name })}
+	}
+	all, names, machines := r.victims.all, r.victims.names, f.QMgrs
 	tomlfile.Read(t, "application", &f.Applications, tomlfile.Then(names.Places, func(places []int) (victims []string, err error) {
 		f.QMgrs = nil
 		for _, place := range places {
