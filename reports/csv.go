@@ -61,7 +61,7 @@ func (s Study) WriteCSV(to io.Writer) error {
 		titles = append(titles, cellText(factor.Key))
 	}
 	titles = appendTitles(append(titles, "seed", "passed", "flow"), study.Flow, "")
-	subjects := slices.Concat(s.subjects(study.Queue), s.subjects(study.QMgr), s.subjects(study.Link))
+	subjects := slices.Concat(s.columns(study.Queue), s.columns(study.QMgr), s.columns(study.Link))
 	for _, subject := range subjects {
 		titles = appendTitles(titles, subject.Kind, ":"+subject.Name)
 	}
@@ -82,6 +82,21 @@ func (s Study) WriteCSV(to io.Writer) error {
 	}
 	out.Flush()
 	return out.Error()
+}
+
+// mostColumns bounds the subjects of each kind. Every flow's row repeats them, so without it the
+// file would grow with the square of the network.
+const mostColumns = 50
+
+// columns are all the subjects of a kind, or else those whose first figure is greatest.
+func (s Study) columns(kind study.Kind) (subjects []study.Subject) {
+	if all := s.subjects(kind); len(all) <= mostColumns {
+		return all
+	}
+	for _, f := range s.Figures(kind, mostColumns, kind.Checks()[0]) {
+		subjects = append(subjects, f.Subject)
+	}
+	return subjects
 }
 
 func figuresOf(sample *study.Sample, subjects []study.Subject) (row []string) {
