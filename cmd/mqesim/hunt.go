@@ -13,6 +13,7 @@ import (
 	"github.com/mqesim/mqesim/cmd/mqesim/internal/files"
 	"github.com/mqesim/mqesim/internal/random"
 	"github.com/mqesim/mqesim/internal/shard"
+	"github.com/mqesim/mqesim/internal/snapshot"
 	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/reports"
 	"github.com/mqesim/mqesim/scenarios/hunt"
@@ -86,30 +87,49 @@ func (f *huntFlags) run(path string, seedGiven bool) error {
 	if !seedGiven {
 		f.options.Seed = quarry.Seed
 	}
-	bar := newProgress("hunting")
-	f.options.Progress = func(done, all int) bool {
-		bar.show(done, all)
-		return f.budget == 0 || time.Since(began) < f.budget
-	}
-	result, err := hunt.Hunt(quarry, f.options)
-	if bar.end(); err != nil {
+	part, err := f.search(quarry, began)
+	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	if err := f.report(result.Part(quarry)); err != nil {
+	if err := f.report(part); err != nil {
 		return err
 	}
-	if remark("Hunted for %s.", units.FormatDuration(time.Since(began))); result.Found && f.options.Shard.Whole() {
+	if remark("Hunted for %s.", units.FormatDuration(time.Since(began))); part.Result.Found && f.options.Shard.Whole() {
 		return errFailed
 	}
 	return nil
 }
 
+func (f *huntFlags) search(quarry *hunt.Quarry, began time.Time) (*hunt.Part, error) {
+	if part := f.earlierPart(f.label()).Hunt; part != nil && part.Result.Complete {
+		remark("This shard has been done already.")
+		return part, nil
+	}
+	bar := newProgress("hunting")
+	defer bar.end()
+	f.options.Progress = func(done, all int) bool {
+		bar.show(done, all)
+		return f.budget == 0 || time.Since(began) < f.budget
+	}
+	result, err := hunt.Hunt(quarry, f.options)
+	if err != nil {
+		return nil, err
+	}
+	return result.Part(quarry), nil
+}
+
+func (f *huntFlags) label() shard.Label {
+	o := f.options
+	return shard.NewLabel(shard.Hunt, shard.Identify(shard.Hunt, f.read, o.Seed, o.Seeds, o.Exhaustive, o.Also), o.Shard)
+}
+
 func (f *huntFlags) load(path string) (quarry *hunt.Quarry, err error) {
-	if quarry, err = hunt.Load(&f.inputs, path, f.sets); err != nil {
+	inputs := snapshot.Of(&f.inputs)
+	if quarry, err = hunt.Load(inputs, path, f.sets); err != nil {
 		return nil, err
 	}
 	if !f.options.Shard.Whole() {
-		if f.read, err = spec.Identify(&f.inputs, path, f.sets); err != nil {
+		if f.read, err = spec.Identify(inputs, path, f.sets); err != nil {
 			return nil, err
 		}
 	}
@@ -118,8 +138,7 @@ func (f *huntFlags) load(path string) (quarry *hunt.Quarry, err error) {
 }
 
 func (f *huntFlags) report(part *hunt.Part) error {
-	o := f.options
-	if o.Shard.Whole() {
+	if f.options.Shard.Whole() {
 		return f.showHunt(part, f.out)
 	}
 	summary := "nothing found in " + units.Counted(part.Result.Trials, "trial")
@@ -129,8 +148,7 @@ func (f *huntFlags) report(part *hunt.Part) error {
 	if err := writeFinding(part, f.out); err != nil {
 		return err
 	}
-	identity := shard.Identify(shard.Hunt, f.read, o.Seed, o.Seeds, o.Exhaustive, o.Also)
-	return f.showPart(files.Part{Label: shard.Label{PartOf: shard.Hunt, Identity: identity, Shard: o.Shard}, Hunt: part}, part.Name, summary)
+	return f.showPart(files.Part{Label: f.label(), Hunt: part}, part.Name, summary)
 }
 
 // checkWithOut is check for a command that may also write a hunt's scenario.

@@ -8,7 +8,6 @@ import (
 	"github.com/mqesim/mqesim/cmd/mqesim/internal/files"
 	"github.com/mqesim/mqesim/internal/shard"
 	"github.com/mqesim/mqesim/reports"
-	"github.com/mqesim/mqesim/scenarios/result"
 )
 
 func addShardFlag(command *cobra.Command, share *shard.Shard) {
@@ -22,9 +21,16 @@ func (o *output) aimPart(name string, share shard.Shard) {
 	}
 }
 
+// earlierPart lets a whole job be submitted again, at the cost of only the shards that did not finish.
+func (o *output) earlierPart(label shard.Label) files.Part {
+	if label.Shard.Whole() {
+		return files.Part{}
+	}
+	return files.Written(o.jsonPath, label)
+}
+
 // showPart gives no verdict, and so no failing status: a scheduler would take that for a reason to try again.
 func (o *output) showPart(part files.Part, name, summary string) error {
-	part.Format, part.Version = result.Format, shard.Version()
 	part.Checksum = part.Sum()
 	return o.show(part, func(page *reports.Page) {
 		page.Line(reports.Plain("PART %v  %s  %s", part.Shard, name, summary))

@@ -69,11 +69,7 @@ Exit status: 0 if every run passed, or a shard wrote its part; 1 if any run fail
 	set := command.Flags()
 	set.Var(bounded[random.Seed]{&seed, 0, math.MaxInt64}, "seed", "begin at seed `N` (default the scenario's own)")
 	set.Var(bounded[int]{&flags.options.Seeds, 1, spec.MaxStudyRuns}, "seeds", fmt.Sprintf("run each cell with `N` seeds (default the table's, or %d)", study.DefaultSeeds))
-	set.Func("vary", "vary a key, as `TABLE.NAME.KEY=VALUE,VALUE`; may be repeated", func(text string) error {
-		factor, err := study.ParseFactor(text)
-		flags.options.Vary = append(flags.options.Vary, factor)
-		return err
-	})
+	set.Func("vary", "vary a key, as `TABLE.NAME.KEY=VALUE,VALUE`; may be repeated", flags.options.AddFactor)
 	set.StringVar(&flags.checkpoints, "checkpoints", "", "keep finished runs in `FOLDER` until the end (default the current one)")
 	addShardFlag(command, &flags.work.Shard)
 	addJobsFlag(command, &flags.work.Jobs)
@@ -124,17 +120,27 @@ func (f *studyFlags) report(plan *study.Plan, tally *study.Tally) (passed bool, 
 		result := tally.Result()
 		return result.Passed, f.showStudy(result)
 	}
-	part := files.Part{Label: shard.Label{PartOf: shard.Study, Identity: plan.Identity, Shard: f.work.Shard}, Study: tally.Part()}
+	part := files.Part{Label: f.label(plan), Study: tally.Part()}
 	summary := fmt.Sprintf("%s, of which %s failed", units.Counted(tally.Count(), "run"), units.FormatCount(part.Study.Failed()))
 	return true, f.showPart(part, plan.Scenario, summary)
+}
+
+func (f *studyFlags) label(plan *study.Plan) shard.Label {
+	return shard.NewLabel(shard.Study, plan.Identity, f.work.Shard)
 }
 
 // resume gives the tally the runs that an earlier try finished, and has each new one kept until done is called.
 func (f *studyFlags) resume(plan *study.Plan, tally *study.Tally) (done func() error, err error) {
 	first, end := f.work.Shard.Block(plan.Runs())
-	checkpoint, err := files.OpenCheckpoint(filepath.Clean(f.checkpoints), shard.Identify(plan.Identity, f.work.Shard), func(s *study.Sample) {
-		_ = tally.Add(s) // It refuses a repeat, which two tries at the same time may leave.
-	})
+	take := func(s *study.Sample) {
+		_ = tally.Add(s) // It refuses a repeat, which two tries may leave.
+	}
+	if part := f.earlierPart(f.label(plan)).Study; part != nil {
+		for _, sample := range part.Samples {
+			take(sample)
+		}
+	}
+	checkpoint, err := files.OpenCheckpoint(filepath.Clean(f.checkpoints), shard.Identify(plan.Identity, f.work.Shard), take)
 	switch {
 	case err != nil && f.checkpoints != "":
 		return nil, fmt.Errorf("--checkpoints %s: %w", f.checkpoints, err)

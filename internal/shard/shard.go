@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -76,21 +75,22 @@ func Identify(things ...any) Identity {
 	return Identity(hex.EncodeToString(hash.Sum(nil)[:16]))
 }
 
-// Version is that of the program.
-func Version() string {
-	if info, known := debug.ReadBuildInfo(); known && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
-
 // Label begins every part.
 type Label struct {
 	Format   int      `json:"format"`
 	PartOf   Work     `json:"part_of"`
 	Identity Identity `json:"identity"`
 	Version  string   `json:"version"`
+	Build    string   `json:"build,omitempty"`
 	Shard    Shard    `json:"shard"`
+}
+
+// labelFormat changes when an older program could misread a part.
+const labelFormat = 1
+
+// NewLabel is for a part that this program writes.
+func NewLabel(work Work, identity Identity, share Shard) Label {
+	return Label{labelFormat, work, identity, Version(), buildUnder(Version()), share}
 }
 
 // Gathering checks parts, one by one. The zero Gathering has none.
@@ -111,6 +111,8 @@ func (g *Gathering) Add(label Label, file string) error {
 	switch other := g.files[label.Shard.Index]; {
 	case label.Version != Version():
 		return fmt.Errorf("was written by version %s, and this is %s", source.Quote(label.Version), Version())
+	case label.Build != g.first.Build:
+		return fmt.Errorf("was written by another build of mqesim than %s; give every shard the same one", g.firstFile)
 	case label.PartOf != g.first.PartOf:
 		return fmt.Errorf("is part of a %s, but %s is part of a %s", label.PartOf, g.firstFile, g.first.PartOf)
 	case label.Identity != g.first.Identity:

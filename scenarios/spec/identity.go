@@ -19,9 +19,9 @@ func Identify(files fs.FS, path string, sets []string) (shard.Identity, error) {
 		return "", err
 	}
 	own, _ := fs.ReadFile(files, path) // A folder of scripts has nothing but the network.
-	bodies := sha256.New()
+	var bodies [][sha256.Size]byte
 	for _, f := range scenario.Flows {
-		bodies.Write(f.File)
+		bodies = append(bodies, sha256.Sum256(f.File))
 	}
-	return shard.Identify(scenario.Name, own, network, bodies.Sum(nil), append([]string{}, sets...)), nil
+	return shard.Identify(scenario.Name, own, network, bodies, append([]string{}, sets...)), nil
 }

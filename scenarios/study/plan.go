@@ -16,6 +16,7 @@ import (
 
 	"github.com/mqesim/mqesim/internal/random"
 	"github.com/mqesim/mqesim/internal/shard"
+	"github.com/mqesim/mqesim/internal/snapshot"
 	"github.com/mqesim/mqesim/internal/source"
 	"github.com/mqesim/mqesim/internal/tomlfile"
 	"github.com/mqesim/mqesim/internal/units"
@@ -108,6 +109,7 @@ type Plan struct {
 
 // Load reads a scenario, and reads it again for each cell, so that no mistake waits to be found.
 func Load(files fs.FS, path string, options Options) (*Plan, error) {
+	files = snapshot.Of(files)
 	base, err := spec.LoadSet(files, path, options.Sets)
 	if err != nil {
 		return nil, err
@@ -123,9 +125,19 @@ func Load(files fs.FS, path string, options Options) (*Plan, error) {
 	if err := p.loadCells(files, factors); err != nil {
 		return nil, err
 	}
-	read, err := spec.Identify(files, path, options.Sets)
-	p.Identity = shard.Identify(shard.Study, read, p.Seed, p.Seeds, p.Vary)
-	return p, err
+	return p, p.identify(files)
+}
+
+// identify goes through every cell, since a varied value may name a file that no other reads.
+func (p *Plan) identify(files fs.FS) (err error) {
+	cells := make([]shard.Identity, p.Cells())
+	for cell := range cells {
+		if cells[cell], err = spec.Identify(files, p.File, p.SetsOf(cell)); err != nil {
+			return err
+		}
+	}
+	p.Identity = shard.Identify(shard.Study, cells, p.Seed, p.Seeds, p.Vary)
+	return nil
 }
 
 func combine(factors, more []spec.Factor) []spec.Factor {
@@ -187,8 +199,17 @@ func (p *Plan) blame(report *source.Report, err error, cell int, factors []spec.
 	}
 }
 
-// ParseFactor reads the argument of a --vary flag: KEY=VALUE,VALUE.
-func ParseFactor(text string) (spec.Factor, error) {
+// AddFactor adds to Vary the argument of a --vary flag: KEY=VALUE,VALUE.
+func (o *Options) AddFactor(text string) error {
+	factor, err := parseFactor(text)
+	if err == nil && slices.ContainsFunc(o.Vary, func(f spec.Factor) bool { return f.Key == factor.Key }) {
+		err = fmt.Errorf("%s is varied twice; give all its values at once, with commas", source.Quote(factor.Key))
+	}
+	o.Vary = append(o.Vary, factor)
+	return err
+}
+
+func parseFactor(text string) (spec.Factor, error) {
 	key, values, found := strings.Cut(text, "=")
 	factor := spec.Factor{Key: strings.TrimSpace(key), At: source.Position{File: "--vary " + text}}
 	if !found {

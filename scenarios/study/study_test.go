@@ -3,6 +3,7 @@ package study_test
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"math"
 	"slices"
 	"sync"
@@ -48,6 +49,14 @@ vary = { "link.radio.loss" = ["0%", "20%"], "qmgr.Van.count" = [1, 2, 3] }
 `
 
 func filesOf(text string) fstest.MapFS { return fstest.MapFS{"s.toml": {Data: []byte(text)}} }
+
+// fleeting has files that are empty once they have been opened, as a pipe is.
+type fleeting fstest.MapFS
+
+func (f fleeting) Open(path string) (fs.File, error) {
+	defer func() { f[path] = &fstest.MapFile{} }()
+	return fstest.MapFS(f).Open(path)
+}
 
 func load(text string, options study.Options) *study.Plan {
 	GinkgoHelper()
@@ -223,6 +232,28 @@ study = { seeds = 3, vary = { "fault.x.every" = ["1s", "900d"] } }`)
 		}
 		identities[load("settle = '2h'\n"+lossy, study.Options{}).Identity] = true
 		Expect(identities).To(And(HaveLen(6), HaveKey(load(lossy, study.Options{Seeds: 12}).Identity)))
+	})
+
+	DescribeTable("is another study if a file changes that only its last cell reads",
+		func(key, first, old, changed string) {
+			identity := func(last string) shard.Identity {
+				files := filesOf(`qmgr = [{ name = "A", queues = [{ name = "Q" }] }, { name = "B", mqsc = "b.mqsc" }]
+flow = [{ name = "f", from = "A", to = "Q", count = 1 }]
+study = { vary = { "` + key + `" = ["first", "last"] } }`)
+				files["b.mqsc"], files["first"], files["last"] = &fstest.MapFile{Data: []byte("DEFINE QLOCAL(B)")}, &fstest.MapFile{Data: []byte(first)}, &fstest.MapFile{Data: []byte(last)}
+				plan, err := study.Load(files, "s.toml", study.Options{})
+				Expect(err).NotTo(HaveOccurred())
+				return plan.Identity
+			}
+			Expect(identity(old)).To(And(Equal(identity(old)), Not(Equal(identity(changed)))))
+		},
+		Entry("a body", "flow.f.body_file", "a", "b", "c"),
+		Entry("a script", "qmgr.B.mqsc", "DEFINE QLOCAL(X)", "DEFINE QLOCAL(X) MAXDEPTH(9)", "DEFINE QLOCAL(X) MAXDEPTH(1)"),
+	)
+
+	It("is of its file as that was first read", func() {
+		plan, err := study.Load(fleeting(filesOf(lossy)), "s.toml", study.Options{})
+		Expect(plan, err).To(HaveField("Identity", load(lossy, study.Options{}).Identity))
 	})
 
 	It("reads a key with dots alike, with quotation marks or without", func() {

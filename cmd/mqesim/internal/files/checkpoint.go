@@ -23,7 +23,7 @@ type Checkpoint[T any] struct{ file *os.File }
 // OpenCheckpoint finds or makes the checkpoint of some work in a folder, and hands over what it holds.
 // Work by another build of the program is other work.
 func OpenCheckpoint[T any](folder string, work shard.Identity, take func(*T)) (*Checkpoint[T], error) {
-	name := fmt.Sprintf(".mqesim-%s.checkpoint", shard.Identify(work, buildChecksum()))
+	name := fmt.Sprintf(".mqesim-%s.checkpoint", shard.Identify(work, shard.Build()))
 	file, err := os.OpenFile(filepath.Join(folder, name), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {
 		return nil, unwritable(err)
@@ -46,17 +46,6 @@ func OpenCheckpoint[T any](folder string, work shard.Identity, take func(*T)) (*
 }
 
 func sealed(text []byte) []byte { return fmt.Appendf(nil, "%08x %s\n", crc32.ChecksumIEEE(text), text) }
-
-// buildChecksum is that of no bytes if the program cannot be read, which leaves only its version to go by.
-func buildChecksum() uint32 {
-	sum := crc32.NewIEEE()
-	path, _ := os.Executable()
-	if program, err := os.Open(path); err == nil {
-		_, _ = io.Copy(sum, program)
-		_ = program.Close()
-	}
-	return sum.Sum32()
-}
 
 // Add may be called by several goroutines at once.
 func (c *Checkpoint[T]) Add(piece *T) error {

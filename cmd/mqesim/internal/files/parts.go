@@ -30,6 +30,18 @@ type Part struct {
 // Sum is what the part's Checksum must be.
 func (p *Part) Sum() shard.Identity { return shard.Identify(p.Label, p.Study, p.Hunt) }
 
+// Written is the part with this label that an earlier try left at a path, or else an empty one.
+func Written(path string, label shard.Label) Part {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return Part{}
+	}
+	part, err := new(Inputs).readPart(path)
+	if err != nil || part.Label != label || part.Checksum != part.Sum() {
+		return Part{}
+	}
+	return part
+}
+
 // Merged is the parts of a study, or else of a hunt, together.
 type Merged struct {
 	Study *study.Result

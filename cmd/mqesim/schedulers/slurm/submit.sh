@@ -12,7 +12,7 @@ here=$(dirname "${BASH_SOURCE[0]}") shards=$1 folder=$2 work=$3
 logs=${folder//%/%%}
 read -ra options <<<"${SHARD_OPTIONS:-}"
 mkdir -p -- "$folder"
-rm -f -- "$folder"/result.{json,csv,html,txt} # An earlier result must not pass for this one.
+rm -f -- "$folder"/{result.{json,csv,html,txt},flaw.toml} # An earlier result must not pass for this one.
 
 array=$(sbatch --parsable --array="0-$((shards - 1))" --output="$logs/shard-%a.log" "${options[@]}" "$here/shard.sbatch" "$@")
 sbatch --parsable --dependency="afterok:${array%%;*}" --kill-on-invalid-dep=yes --output="$logs/result.txt" \
