@@ -26,7 +26,7 @@ func (f *runFlags) playReal(suite files.Suite) (reports.Runs, error) {
 	if err != nil {
 		return reports.Runs{}, err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), interrupts...)
+	ctx, stop := signal.NotifyContext(context.Background(), interrupts()...)
 	defer stop()
 	var runs []result.Run
 	for _, scenario := range suite.Scenarios {

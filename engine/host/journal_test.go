@@ -59,13 +59,16 @@ var _ = Describe("A data folder", func() {
 	})
 
 	Context("with an archive", func() {
-		archived := func(c *host.Config) { c.Archive, c.Tuning.SegmentSize = n.path("archive"), 1024 }
-		kept := numbers(200)[150:]
+		archived := func(c *host.Config) { c.Archive, c.Tuning.SegmentSize = n.path("archive"), 512 }
+		kept := numbers(100)[70:]
 		BeforeEach(func() {
 			b := n.serve("B", archived)
 			c := n.dial("B", "till")
-			for i, body := range numbers(200) {
-				if n.put(c, "Q", body); i < 150 {
+			for i, body := range numbers(100) {
+				if i == 3 {
+					Expect(os.CopyFS(n.path("backup"), os.DirFS(n.path("B")))).To(Succeed())
+				}
+				if n.put(c, "Q", body); i < 70 {
 					Expect(must(c.Get(n.ctx, "Q", client.Selection{})).Confirm(n.ctx)).To(Succeed())
 				}
 			}
@@ -91,6 +94,16 @@ var _ = Describe("A data folder", func() {
 			Expect(n.bodies(n.dial("B", "till"), "Q")()).To(Equal(kept))
 			b.stop()
 			Expect(examine().Damage).To(BeEmpty())
+		})
+
+		It("brings an old backup up to date, and keeps its own segments whole", func() {
+			first := segments("archive")[0]
+			whole := must(os.ReadFile(first))
+			b := n.serve("B", archived, func(c *host.Config) { c.Data, c.Adopt = n.path("backup"), true })
+			Expect(n.bodies(n.dial("B", "till"), "Q")()).To(Equal(kept))
+			b.stop()
+			Expect(segments("backup")).NotTo(ContainElement(HaveSuffix(filepath.Base(first))))
+			Expect(os.ReadFile(first)).To(Equal(whole))
 		})
 
 		It("is rebuilt after it has been lost whole", func() {

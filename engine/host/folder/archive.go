@@ -54,8 +54,9 @@ func same(a, b string) bool {
 }
 
 func (f *Folder) mend(name string) error {
-	paths := [2]string{f.path(name), f.mirrorPath(name)}
-	var contents [2][]byte
+	// It has been reclaimed if it comes from an old backup, whose copy must not take the whole one's place.
+	paths := [...]string{f.path(name), f.mirrorPath(name), filepath.Join(f.Archive, name)}
+	var contents [len(paths)][]byte
 	for i, path := range paths {
 		var err error
 		if contents[i], err = os.ReadFile(path); err != nil && !errors.Is(err, os.ErrNotExist) {
@@ -66,10 +67,11 @@ func (f *Folder) mend(name string) error {
 		return nil
 	}
 	mended, taken := journal.Mend(name, contents[0], contents[1])
-	if taken > 0 {
+	mended, reclaimed := journal.Mend(name, mended, contents[2])
+	if taken += reclaimed; taken > 0 {
 		f.Mended = append(f.Mended, Mended{name, taken})
 	}
-	for i, path := range paths {
+	for i, path := range paths[:2] {
 		if !bytes.Equal(contents[i], mended) {
 			if err := Replace(path, mended); err != nil {
 				return err
