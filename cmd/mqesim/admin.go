@@ -58,12 +58,8 @@ func newAdminSubcommand(use, short string, check cobra.PositionalArgs, work func
 }
 
 func newActionCommand(action admin.Action) *cobra.Command {
-	var kinds []string
-	for _, kind := range admin.KindsOf[action] {
-		kinds = append(kinds, string(kind))
-	}
 	var purge bool
-	short := fmt.Sprintf("As an [[admin]] table's %q; KIND is %s", action, source.List(kinds, "or"))
+	short := fmt.Sprintf("As an [[admin]] table's %q; KIND is %s", action, source.List(console.Kinds(action), "or"))
 	command := newAdminSubcommand(string(action)+" KIND NAME [KEY=VALUE...]", short, cobra.ArbitraryArgs, func(s console.Session, words []string) (reports.Answer, error) {
 		return s.Administer(action, words, purge)
 	})

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -126,6 +127,28 @@ var _ = Describe("Real queue managers", func() {
 		get.Stdout = writer
 		Expect(get.Run()).To(MatchError("exit status 1"))
 		Expect(s.output("B", "get", "Q")).To(Equal("one\ntwo\n"))
+	})
+
+	It("take commands in a topology's words, and leave a journal that shows its damage", func() {
+		s := newSite()
+		end := s.serve("B")
+		Expect(s.output("B", "admin", "create", "queue", "R", "expiry=1h", `aliases=["S"]`)).To(Equal("create queue R: done\n"))
+		Expect(s.output("B", "admin", "inquire", "queue", "R", "--json", "-")).To(ContainSubstring(`"aliases":"S","depth":"0","expiry":"1h"`))
+		Expect(s.at("B", "admin", "update", "queue", "R", "max_dept=1").Run()).To(MatchError("exit status 2"))
+		Expect(s.at("B", "admin", "delete", "queue", "Other").Run()).To(MatchError("exit status 1"))
+		for _, body := range []string{"spoilt", "\xff", "last"} {
+			s.put("B", body)
+		}
+		Expect(s.output("B", "browse", "Q", "--json", "-")).To(ContainSubstring(`"body_base64":"/w=="`))
+		Expect(end(syscall.SIGTERM)).To(Succeed())
+		Expect(s.command("mqesim", "journal", "B").Output()).To(HavePrefix("SOUND  B"))
+
+		segments, _ := filepath.Glob(filepath.Join(s.folder, "B", "*.journal1"))
+		content, err := os.ReadFile(segments[0])
+		Expect([]error{err, os.WriteFile(segments[0], bytes.Replace(content, []byte("spoilt"), []byte("SPOILT"), 1), 0o600)}).To(HaveEach(Succeed()))
+		dump, err := s.command("mqesim", "journal", "B", "--dump").Output()
+		Expect(err).To(MatchError("exit status 1"))
+		Expect(string(dump)).To(And(HavePrefix("DAMAGED  B"), ContainSubstring(filepath.Base(segments[0])), ContainSubstring("Q: 2 messages"), ContainSubstring(`on Q: "last"`)))
 	})
 
 	DescribeTable("refuse puts when the disk is full, lose nothing, and recover",

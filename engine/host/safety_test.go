@@ -163,3 +163,13 @@ var _ = It("locks private registries under a passphrase", func() {
 	must(locked.Load("admin"))
 	Expect(credentials.Folder{Path: locked.Path}.Load("admin")).Error().To(MatchError(ContainSubstring("give its passphrase")))
 })
+
+var _ = It("adds a new queue's own certificate to its queue manager's registry, and changes nothing else", func() {
+	n := newNetwork(pair("tcp", plainQ))
+	before := must(n.credentials.Load("B")).Private
+	n.define(pair("tcp", `queues = [{ name = "Q", authenticator = "certificate", own_certificate = true }]`))
+	order := credentials.Order{Members: n.topology.Members()}
+	Expect(n.credentials.Issue(order)).To(Equal([]defs.Name{"B"}))
+	Expect(n.credentials.Issue(order)).To(BeEmpty())
+	Expect(must(n.credentials.Load("B")).Private).To(And(HaveField("Secret", before.Secret), HaveField("Certificates", HaveLen(2))))
+})

@@ -35,8 +35,8 @@ func (o Order) ordinary() (names []defs.Name) {
 	return append(names, o.Clients...)
 }
 
-// Issue makes the authority if there is none, and the private registries that the public one does
-// not list. It replaces none, and returns the names of the new ones.
+// Issue makes the authority if there is none, and the private registries and certificates that are
+// missing. It replaces no secret, and returns the names of those who got something.
 func (f Folder) Issue(order Order) (made []defs.Name, err error) {
 	authority, public, err := f.openAuthority()
 	if err != nil {
@@ -49,10 +49,10 @@ func (f Folder) Issue(order Order) (made []defs.Name, err error) {
 		return nil, err
 	}
 	for _, name := range slices.Concat(order.ordinary(), order.Administrators) {
-		if _, listed := public.Member(name); !listed {
-			if err = f.issue(name, order.Members, authority, public); err != nil {
-				break
-			}
+		var changed bool
+		if changed, err = f.issue(name, order.subjectsOf(name), authority, public); err != nil {
+			break
+		} else if changed {
 			made = append(made, name)
 		}
 	}
@@ -83,26 +83,58 @@ func (o Order) check(public *Public) error {
 
 func term() security.Term { return security.Term{From: now().Add(-units.Day), To: now().Add(Life)} }
 
-func (f Folder) issue(name defs.Name, members []defs.Address, authority *security.Authority, public *Public) error {
-	private := &security.Private{Name: name, Secret: security.NewSecret(folder.Random)}
-	member := private.AsMember()
-	private.Certificates = [][]byte{authority.Issue(security.SubjectOf(name, ""), member.Key, term())}
-	for _, queue := range members {
-		if subject := security.SubjectOf(name, queue.Queue); queue.QMgr == name && queue.Queue != "" {
-			private.Certificates = append(private.Certificates, authority.Issue(subject, security.PublicOf(private.Key(subject)), term()))
+// subjectsOf begins with the name itself.
+func (o Order) subjectsOf(name defs.Name) []security.Subject {
+	subjects := []security.Subject{security.SubjectOf(name, "")}
+	for _, member := range o.Members {
+		if member.QMgr == name && member.Queue != "" {
+			subjects = append(subjects, security.SubjectOf(name, member.Queue))
 		}
 	}
-	err := f.writePrivate(f.privatePath(name), private)
-	if err == nil {
-		public.Members[name] = member
+	return subjects
+}
+
+// issue gives a private registry, which it makes if need be, the certificates that it lacks.
+func (f Folder) issue(name defs.Name, subjects []security.Subject, authority *security.Authority, public *Public) (changed bool, err error) {
+	path := f.privatePath(name)
+	var private *security.Private
+	switch _, listed := public.Member(name); {
+	case !listed:
+		private, err = newPrivate(name, path)
+	case len(subjects) == 1:
+		return false, nil
+	default:
+		private, err = f.readPrivate(path)
 	}
-	return err
+	if err != nil {
+		return false, err
+	}
+	for _, subject := range subjects {
+		if !slices.ContainsFunc(private.Certificates, func(der []byte) bool {
+			held, err := security.Verify(der, public.Root())
+			return err == nil && held.Subject == subject
+		}) {
+			private.Certificates, changed = append(private.Certificates, authority.Issue(subject, security.PublicOf(private.Key(subject)), term())), true
+		}
+	}
+	if changed {
+		err = f.writePrivate(path, private)
+	}
+	if err == nil {
+		public.Members[name] = private.AsMember()
+	}
+	return changed, err
+}
+
+// newPrivate will not have a secret replaced.
+func newPrivate(name defs.Name, path string) (*security.Private, error) {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s is there already, though no %s lists it", path, publicName)
+	}
+	return &security.Private{Name: name, Secret: security.NewSecret(folder.Random)}, nil
 }
 
 func (f Folder) writePrivate(path string, private *security.Private) error {
-	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s is there already, though %s does not list it", path, publicName)
-	}
 	if f.Passphrase != "" {
 		return folder.Replace(path, private.Lock(f.Passphrase, folder.Random))
 	}
@@ -130,11 +162,13 @@ func (f Folder) openAuthority() (*security.Authority, *Public, error) {
 }
 
 func (f Folder) makeAuthority(path string) (*security.Authority, *Public, error) {
-	private := &security.Private{Secret: security.NewSecret(folder.Random)}
+	private, err := newPrivate("", path)
+	if err != nil {
+		return nil, nil, err
+	}
 	authority := security.NewAuthority(private.Secret, term())
 	public := &Public{Directory: security.Directory{Authority: security.Root{Certificate: authority.Root}, Members: map[defs.Name]security.Member{}}}
-	err := os.MkdirAll(f.Path, 0o700)
-	if err == nil {
+	if err = os.MkdirAll(f.Path, 0o700); err == nil {
 		err = f.writePrivate(path, private)
 	}
 	return authority, public, err

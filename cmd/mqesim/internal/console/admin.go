@@ -78,12 +78,23 @@ func (s Session) Administer(action admin.Action, words []string, purge bool) (re
 	return reports.NewDone(deed), err
 }
 
+// Kinds are those that an action takes.
+func Kinds(action admin.Action) (kinds []string) {
+	for _, kind := range admin.KindsOf[action] {
+		kinds = append(kinds, string(kind))
+	}
+	return kinds
+}
+
 func spell(action admin.Action, words []string, purge bool, complain func(string)) string {
 	text := fmt.Sprintf("action = %q\n", action)
 	if purge {
 		text += "purge = true\n"
 	}
-	if len(words) == 0 {
+	if len(words) == 0 && (action == admin.Inquire || action == admin.Trigger) {
+		return text
+	} else if kinds := Kinds(action); len(words) == 0 || !slices.Contains(kinds, words[0]) {
+		complain("what follows must be " + source.List(kinds, "or"))
 		return text
 	}
 	var keys []string
