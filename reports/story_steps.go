@@ -137,14 +137,14 @@ const firstTries, lastTries = 4, 2
 
 var tries = []trace.Kind{
 	trace.Put, trace.Refused, trace.Held, trace.Sent, trace.Dropped, trace.Resent, trace.Blocked, trace.Arrived, trace.CutOff,
-	trace.Taken, trace.RolledBack, trace.Derived, trace.Withdrawn,
+	trace.Taken, trace.RolledBack, trace.Derived, trace.Withdrawn, trace.Recovered,
 }
 
 func foldRepeats(steps []Step) (folded []Step) {
 	for len(steps) > 0 {
 		length, troubles := 0, 0
 		for ; length < len(steps) && slices.Contains(tries, steps[length].Kind); length++ {
-			if steps[length].Trouble {
+			if steps[length].Trouble || steps[length].Kind == trace.Recovered {
 				troubles++
 			}
 		}
@@ -152,7 +152,7 @@ func foldRepeats(steps []Step) (folded []Step) {
 			length = max(length, 1)
 			folded = append(folded, steps[:length]...)
 		} else {
-			folded = slices.Concat(folded, steps[:firstTries], []Step{summary(steps[firstTries : length-lastTries])}, steps[length-lastTries:length])
+			folded = append(folded, slices.Concat(steps[:firstTries], []Step{summary(steps[firstTries : length-lastTries])}, steps[length-lastTries:length])...)
 		}
 		steps = steps[length:]
 	}
