@@ -68,4 +68,4 @@ func (q *QueueManager) WhenSafe(caller Caller) {
 }
 
 // Trim lets go of the memory that was kept for messages to come.
-func (p *Pool) Trim() { p.entries = nil }
+func (p *Pool) Trim() { p.entries, p.records = nil, nil }

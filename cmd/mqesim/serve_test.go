@@ -112,7 +112,7 @@ var _ = Describe("Real queue managers", func() {
 			ends[victim] = s.serve(victim)
 		}
 		Expect([]error{input.Close(), put.Wait(), get.Wait()}).To(HaveEach(Succeed()))
-		Expect(got.String() == strings.Join(lines, "")).To(BeTrueBecause("what came out is what went in"))
+		Expect(got.String()).To(Equal(strings.Join(lines, "")))
 		Expect(s.output("B", "browse", "Q")).To(BeEmpty())
 		Expect([]error{ends["A"](syscall.SIGTERM), ends["B"](syscall.SIGTERM)}).To(HaveEach(Succeed()))
 	})
@@ -167,7 +167,7 @@ var _ = Describe("Real queue managers", func() {
 				for _, f := range slices.Backward(result.Failures) {
 					accepted = slices.Delete(accepted, int(f.First-1), int(f.Last))
 				}
-				Expect(s.output("B", "get", "Q") == strings.Join(accepted, "")).To(BeTrueBecause("all that was accepted is there, and no more"))
+				Expect(s.output("B", "get", "Q")).To(Equal(strings.Join(accepted, "")))
 				Eventually(s.put, time.Minute).WithArguments("B", lines[0]).Should(HaveField("Accepted", int64(1)))
 				Expect(s.output("B", "get", "Q")).To(Equal(lines[0]))
 			}

@@ -28,7 +28,7 @@ var _ = DescribeTable("Messages cross once and in order, though the receiver res
 		n.put(from, "Q@B", sent[1500:]...)
 		n.serve("B")
 		Eventually(n.bodies(to, "Q")).Should(HaveLen(len(sent)))
-		Expect(strings.Join(n.bodies(to, "Q")(), ",") == strings.Join(sent, ",")).To(BeTrueBecause("they are as they were put"))
+		Expect(strings.Join(n.bodies(to, "Q")(), ",")).To(Equal(strings.Join(sent, ",")))
 	},
 	Entry("over tcp", "tcp"), Entry("over udp", "udp"), Entry("over http", "http"),
 )

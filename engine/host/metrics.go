@@ -59,11 +59,11 @@ func (e *exposition) begin(name, help string) {
 	if e.family = "mqesim_" + name; strings.HasSuffix(name, "_total") {
 		kind = "counter"
 	}
-	fmt.Fprintf(e, "# HELP %s %s\n# TYPE %s %s\n", e.family, help, e.family, kind)
+	fmt.Fprintf(&e.Builder, "# HELP %s %s\n# TYPE %s %s\n", e.family, help, e.family, kind)
 }
 
 func (e *exposition) sample(value int64, labels ...string) {
-	fmt.Fprintf(e, "%s{%s} %d\n", e.family, strings.Join(labels, ","), value)
+	fmt.Fprintf(&e.Builder, "%s{%s} %d\n", e.family, strings.Join(labels, ","), value)
 }
 
 var labelEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)

@@ -71,7 +71,9 @@ func (n *network) define(topology string) {
 	n.topology = must(spec.LoadTopologyFS(fstest.MapFS{"n.toml": {Data: []byte(topology)}}, "n.toml", nil))
 }
 
-func (n *network) path(names ...string) string { return filepath.Join(n.folder, filepath.Join(names...)) }
+func (n *network) path(names ...string) string {
+	return filepath.Join(n.folder, filepath.Join(names...))
+}
 
 func (n *network) address(name defs.Name) string {
 	address, _ := n.addresses.LoadOrStore(name, "127.0.0.1:0")
@@ -167,9 +169,7 @@ func (n *network) bodies(c *client.Client, queue string) func() []string {
 	}
 }
 
-func beRefused(reason defs.Reason) OmegaMatcher {
-	return HaveField("Reason", reason)
-}
+func beForbidden() OmegaMatcher { return HaveField("Reason", defs.NotAuthorized) }
 
 // relay stands between a client and its queue manager.
 type relay struct {

@@ -126,7 +126,7 @@ func (a *attendant) browse(r *calls.Request) {
 	sends := slices.ContainsFunc(a.watch.report().Queues, func(q calls.QueueReport) bool {
 		return q.Name.Queue == name && a.qm.Table().Local(name) == nil
 	})
-	if name == "" && a.name != a.Name || name != "" && !(sends && a.administrator) {
+	if name == "" && a.name != a.Name || name != "" && (!sends || !a.administrator) {
 		if a.open(r) == nil {
 			return
 		}

@@ -45,19 +45,19 @@ var _ = Describe("A queue manager", func() {
 		n.serve("B")
 		n.put(n.dial("B", "till"), "Till", "mine")
 		guest := n.dial("B", "guest")
-		Expect(guest.Put(n.ctx, "Till", text("not mine"))).To(beRefused(defs.NotAuthorized))
-		Expect(guest.Get(n.ctx, "Till", client.Selection{})).Error().To(beRefused(defs.NotAuthorized))
+		Expect(guest.Put(n.ctx, "Till", text("not mine"))).To(beForbidden())
+		Expect(guest.Get(n.ctx, "Till", client.Selection{})).Error().To(beForbidden())
 		for _, err := range guest.Browse(n.ctx, "Till", client.Selection{}) {
-			Expect(err).To(beRefused(defs.NotAuthorized))
+			Expect(err).To(beForbidden())
 		}
 	})
 
 	It("takes commands only from administrators", func() {
 		n.serve("B")
 		till, command := n.dial("B", "till"), queueCommand(admin.Delete, admin.Keys{"Name": []byte(`"Q"`)})
-		Expect(till.Administer(n.ctx, command)).Error().To(beRefused(defs.NotAuthorized))
-		Expect(till.Put(n.ctx, "AdminQ", command.Message(defs.Address{}, nil))).To(beRefused(defs.NotAuthorized))
-		Expect(till.Get(n.ctx, "DeadLetterQ", client.Selection{})).Error().To(beRefused(defs.NotAuthorized))
+		Expect(till.Administer(n.ctx, command)).Error().To(beForbidden())
+		Expect(till.Put(n.ctx, "AdminQ", command.Message(defs.Address{}, nil))).To(beForbidden())
+		Expect(till.Get(n.ctx, "DeadLetterQ", client.Selection{})).Error().To(beForbidden())
 		Expect(n.dial("B", "admin").Audit(n.ctx)).To(BeEmpty())
 	})
 

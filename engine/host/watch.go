@@ -90,10 +90,12 @@ func (w *watch) recovered() {
 	}
 	for q := range w.queues.Values() {
 		if q.QueueReport.Depth > 0 && w.qm.Table().Queue(q.key) == nil && q.key.Name != defs.OutboundQ {
-			w.Log.Warn("a queue that is not defined holds messages, which are kept", "queue", q.QueueReport.Name, "depth", q.QueueReport.Depth)
+			w.Log.Warn("a queue that is not defined holds messages, which are kept", "queue", q.address(), "depth", q.QueueReport.Depth)
 		}
 	}
 }
+
+func (q *queueWatch) address() defs.Address { return defs.Address{Queue: q.key.Name, QMgr: q.key.QMgr} }
 
 func (q *queueWatch) Depth(depth int64) {
 	q.moves++
@@ -119,7 +121,7 @@ func (q *queueWatch) Expired(m *message.Message) {
 func (q *queueWatch) HeldUp(m *message.Message, reason defs.Reason) {
 	if q.QueueReport.HeldUp != reason.String() {
 		q.QueueReport.HeldUp = reason.String()
-		q.Log.Warn("messages are held up", "queue", q.QueueReport.Name, "reason", reason)
+		q.Log.Warn("messages are held up", "queue", q.address(), "reason", reason)
 	}
 	q.Events.Note(events.Event{Kind: events.HeldUp, Queue: q.key, Message: m, Reason: reason})
 }

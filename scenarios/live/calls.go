@@ -31,7 +31,7 @@ func (p *process) answered(r *calls.Response) {
 
 func (m *machine) call(r calls.Request, confirm engine.ConfirmID, caller engine.Caller) {
 	n := m.network
-	if n.stirs++; confirm > math.MaxUint16 {
+	if n.witness.stirs++; confirm > math.MaxUint16 {
 		n.fail(errors.New("--real cannot do more than 65,535 sources and workers"))
 		return
 	}
@@ -40,7 +40,7 @@ func (m *machine) call(r calls.Request, confirm engine.ConfirmID, caller engine.
 		return
 	}
 	m.process.ask(r, func(response *calls.Response) {
-		n.stirs++
+		n.witness.stirs++
 		answer := engine.Answer{Status: response.Status, Reason: response.Reason, Code: response.Code, Intended: response.Intended}
 		if r.Verb == calls.Get && answer.Status == engine.Done {
 			answer.Message = &message.Message{}

@@ -33,8 +33,8 @@ const stillness, roundTime = 20 * time.Millisecond, 2 * time.Second
 // Drained reports whether nothing is in transit, and the queues that have consumers are empty.
 func (n *Network) Drained(consumed func(topologies.ID) []defs.Name) bool {
 	d, now := &n.drain, n.world.Clock.Now()
-	if d.stirs != n.stirs || now > d.since+roundTime {
-		*d = drain{stirs: n.stirs, since: now, round: d.round + 1}
+	if d.stirs != n.witness.stirs || now > d.since+roundTime {
+		*d = drain{stirs: n.witness.stirs, since: now, round: d.round + 1}
 	}
 	if !d.asked && now > d.since+stillness {
 		d.asked = true

@@ -80,7 +80,7 @@ func (m *machine) state() sim.State {
 
 // changed tells the applications.
 func (m *machine) changed() {
-	m.network.stirs++
+	m.network.witness.stirs++
 	if state := m.state(); state != m.node.State() && m.network.err == nil {
 		m.enter(state)
 	}

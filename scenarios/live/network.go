@@ -32,8 +32,8 @@ type Network struct {
 	folder      string
 	credentials credentials.Folder
 	machines    []*machine
-	witness
-	drain drain
+	witness     witness
+	drain       drain
 
 	began  time.Time
 	ticker *time.Ticker

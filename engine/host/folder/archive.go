@@ -30,8 +30,8 @@ func (f *Folder) openArchive() error {
 	if same(f.Archive, f.Path) {
 		return errors.New("that is the data folder itself")
 	}
-	own, _, ownErr := segmentsIn(f.Path)
-	mirrored, _, mirrorErr := segmentsIn(f.mirrorPath(""))
+	own, ownErr := segmentsIn(f.Path)
+	mirrored, mirrorErr := segmentsIn(f.mirrorPath(""))
 	names, _, err := journal.Segments(slices.Concat(own, mirrored))
 	if errors.Is(err, journal.ErrMixed) {
 		return errors.New("it is that of another journal")

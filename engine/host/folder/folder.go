@@ -70,7 +70,7 @@ func Open(config Config) (*Folder, error) {
 }
 
 func (f *Folder) open() (err error) {
-	if _, _, err = segmentsIn(f.Path); err != nil {
+	if _, err = segmentsIn(f.Path); err != nil {
 		return err
 	}
 	if err = f.lock(f.Path); err != nil {
@@ -144,12 +144,13 @@ func namesIn(path string) (names []string, err error) {
 	return names, err
 }
 
-func segmentsIn(path string) ([]string, journal.Identity, error) {
+func segmentsIn(path string) ([]string, error) {
 	names, err := namesIn(path)
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return nil, 0, err
+		return nil, err
 	}
-	return journal.Segments(names)
+	names, _, err = journal.Segments(names)
+	return names, err
 }
 
 // List is for the journal.

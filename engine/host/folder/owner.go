@@ -80,7 +80,7 @@ func writeOwner(path string, o owner) error {
 
 func (f *Folder) claim() error {
 	o, err := f.ownerOf(f.Path)
-	segments, _, _ := segmentsIn(f.Path)
+	segments, _ := segmentsIn(f.Path)
 	place := placeOf(f.Path)
 	switch {
 	case err != nil:
