@@ -59,4 +59,5 @@ var hitOf = map[string]string{
 	"partition": "packets", "degrade": "packets", "reset": "connections", "crash": "processes", "power-loss": "processes",
 	"stop": "processes", "pause": "processes", "disk-full": "writes", "disk-slow": "syncs", "disk-error": "syncs",
 	"bit-rot": "bytes", "wipe": "disks", "restore": "disks", "clock": "clocks",
+	"tamper": "packets", "expire-certificate": "certificates", "revoke-certificate": "certificates",
 }

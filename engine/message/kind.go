@@ -76,6 +76,16 @@ func (m *Message) Path() iter.Seq[[]byte] {
 	}
 }
 
+// hasSoundPath reports whether Brokers can be read to its end. Otherwise no broker would find its own
+// name after the damage, and they would pass the message round for ever.
+func (m *Message) hasSoundPath() bool {
+	r := codec.NewReader(m.Brokers)
+	for r.More() {
+		r.Bytes()
+	}
+	return r.End() == nil
+}
+
 // Passed reports whether a broker has passed the message on.
 func (m *Message) Passed(broker defs.Name) bool {
 	for name := range m.Path() {

@@ -129,6 +129,9 @@ func (m *Message) Decode(data []byte) error {
 	}
 	if flags&hasKind != 0 {
 		m.Kind, m.Reports, m.Topic, m.Brokers = Kind(r.Choice(int(kindsEnd))), Reports(r.Choice(reportsEnd)), r.Bytes(), r.Bytes()
+		if !m.hasSoundPath() {
+			r.Fail()
+		}
 	}
 	m.Body = r.Rest()
 	return r.End()

@@ -88,3 +88,10 @@ func FuzzMessage(f *testing.F) {
 		explore(t, message.Nested(m.Fields))
 	})
 }
+
+var _ = It("a publication whose list of brokers is damaged does not decode", func() {
+	m := message.Message{Topic: []byte("a"), Brokers: []byte("\x04Head\x03Hub")}
+	Expect(new(message.Message).Decode(m.Append(nil))).To(Succeed())
+	m.Brokers[0] = 0x40
+	Expect(new(message.Message).Decode(m.Append(nil))).NotTo(Succeed())
+})

@@ -169,3 +169,13 @@ var _ = Describe("A route through protected queues", func() {
 		}
 	})
 })
+
+var _ = It("a relay's queue that is both disabled and protected is traced, and run, as disabled", func() {
+	rig := newRig(Default, `qmgr = [
+		{ name = "A", connections = [{ name = "Hub" }, { name = "B", via = "Hub" }], queues = [{ name = "Q", type = "remote", qmgr = "B", mode = "async" }] },
+		{ name = "Hub", connections = [{ name = "B" }], queues = [{ name = "Q", type = "remote", qmgr = "B", mode = "sync", put_disabled = true, cryptor = "aes" }] },
+		{ name = "B", queues = [{ name = "Q" }] }]`+"\n")
+	got := rig.run("A", "Q@B")
+	Expect(got.Reason).To(Equal("put_disabled"))
+	Expect(endingsOf(analysis.NewWalker(rig.scenario.Topology).TraceFrom("A", defs.ParseAddress("Q@B")))).To(ConsistOf(got))
+})

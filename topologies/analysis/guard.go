@@ -127,7 +127,8 @@ func (w *Walker) follow(from int, c circuit, discovering bool) (_ Denial, teache
 		if hop.IBM != nil || w.trail[i-1].IBM != nil {
 			c.guard, c.giver = defs.Guard{}, nil // IBM MQ has none of this
 		}
-		if w.trail[i-1].Cover = c.guard; hop.IBM != nil || hop.RelaysPull || hop.Action == route.Refuse || hop.Refusal == defs.Loop {
+		refusesFirst := hop.Action == route.Refuse || hop.Refusal == defs.Loop || hop.Action == route.Pass && hop.Refusal != defs.OK
+		if w.trail[i-1].Cover = c.guard; hop.IBM != nil || hop.RelaysPull || refusesFirst {
 			continue
 		}
 		var home *defs.Queue
