@@ -90,7 +90,8 @@ func dropSilent(scenario *spec.Scenario, runs []result.Run) {
 // the heap that it last found live, and a block that is never touched adds to that at no cost.
 func MakeRoom(t *topologies.Topology, runs int) (release func()) {
 	const forEachQMgr, forSeveralRuns, most = 24 << 10, 16 << 20, 256 << 20
-	if size := min(int64(len(t.QMgrs))*forEachQMgr, most); size > forSeveralRuns {
+	size := min(int64(len(t.QMgrs))*forEachQMgr, most)
+	if size > forSeveralRuns {
 		once := make([]byte, size)
 		runtime.GC()
 		runtime.KeepAlive(once)
@@ -99,5 +100,9 @@ func MakeRoom(t *topologies.Topology, runs int) (release func()) {
 	if runs > 1 {
 		lasting = make([]byte, forSeveralRuns)
 	}
-	return func() { runtime.KeepAlive(lasting) }
+	return func() {
+		if runtime.KeepAlive(lasting); size > forSeveralRuns {
+			runtime.GC() // The fleet is garbage by now, and the reports can have its memory.
+		}
+	}
 }

@@ -66,6 +66,7 @@ Exit status: 0 if all passed, 1 if any failed, 2 for bad input or usage.`,
 
 func (f *runFlags) run(paths []string) error {
 	began := time.Now()
+	paceCollector()
 	suite, err := f.load(paths)
 	if err != nil {
 		return err

@@ -48,8 +48,8 @@ const examplesShown = 5
 // Close works out every message's fate. reasonWords names the reasons.
 func (l *Ledger) Close(flows []*Flow, reasonWords []string) []*Account {
 	for _, c := range l.behind {
-		if c.copies == 0 && c.seen&foundInFront == 0 {
-			l.correctTrail(c.record, c.queue, c.foundAt)
+		if r := l.record(c.serial); r.copies == 0 && r.seen&foundInFront == 0 {
+			l.correctTrail(r, c.queue, c.foundAt)
 		}
 	}
 	accounts, byFlow := make([]*Account, len(flows)), map[*Flow]*Account{}
@@ -65,8 +65,12 @@ func (l *Ledger) Close(flows []*Flow, reasonWords []string) []*Account {
 		byStep[id] = byFlow[s.stream.Source.Flow]
 	}
 	l.closeUnits()
-	lastRetained := l.lastRetained()
+	lastRetained, opened := l.lastRetained(), len(l.open)
 	for serial := Serial(0); serial < l.count; serial += 1 + l.copiesOf(serial) {
+		if len(l.open) > opened { // only then, since those that cannot be packed would be looked at for each message
+			l.tidy()
+			opened = len(l.open)
+		}
 		a := byStep[l.record(serial).trail]
 		if enter := func() { l.judge(a, serial, lastRetained) }; l.Listener == nil {
 			enter()

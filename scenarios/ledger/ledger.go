@@ -142,22 +142,12 @@ const (
 	owed // though it was never accepted
 )
 
-// Records come in chunks, so that growing never copies them.
-const chunkSize = 1 << 10
-
-type chunk struct {
-	records [chunkSize]record
-	// putAt is when each began to age, if any has an expiry or a confirm id.
-	putAt *[chunkSize]time.Duration
-	links *[chunkSize]link
-}
-
 // Ledger is the account of one run. The zero Ledger is empty.
 type Ledger struct {
 	// Aside, if set, knows the bodies that are no flow's, and so no strays.
 	Aside func(body []byte) bool
 
-	chunks []*chunk
+	shelf
 	count  Serial
 	warmed Serial
 	steps  []*step
@@ -178,17 +168,13 @@ type Ledger struct {
 // copyBehind is a copy that was found stuck elsewhere than at the end of its trail. It is most
 // likely a sender's that was never acknowledged, and counts only if the one in front is not found.
 type copyBehind struct {
-	*record
+	serial  Serial
 	queue   *Queue
 	foundAt time.Duration
 }
 
 // ErrFull is the error for a run with more messages than can be numbered.
 var ErrFull = errors.New("the run has put more messages than the limit of 2,147,483,647")
-
-func (l *Ledger) record(serial Serial) *record {
-	return &l.chunks[uint(serial)/chunkSize].records[uint(serial)%chunkSize]
-}
 
 // Issue enters a message whose put has fallen due.
 func (l *Ledger) Issue(stream *Stream, due time.Duration) (Serial, error) {
@@ -204,7 +190,7 @@ func (l *Ledger) enter(stream *Stream, due time.Duration) error {
 		return ErrFull
 	}
 	if l.count%chunkSize == 0 {
-		l.chunks = append(l.chunks, &chunk{})
+		l.addChunk()
 	}
 	if stream.root.stream == nil {
 		stream.root.stream, stream.flow, stream.landings = stream, stream.Source.Flow, stream.firstLanding[:0]
@@ -233,11 +219,7 @@ func (l *Ledger) Put(flow *Flow, serial Serial, size units.Size, now time.Durati
 
 func (l *Ledger) notePutAt(flow *Flow, serial Serial, now time.Duration) {
 	if flow.Expiry > 0 || flow.Confirm {
-		c := l.chunks[serial/chunkSize]
-		if c.putAt == nil {
-			c.putAt = new([chunkSize]time.Duration)
-		}
-		c.putAt[serial%chunkSize] = now
+		l.setPutAt(serial, now)
 	}
 }
 
@@ -332,7 +314,7 @@ func (l *Ledger) arrived(s Sighting, queue *Queue, how sightings, now time.Durat
 	case how != stuck:
 		l.correctTrail(r, queue, now)
 	default:
-		l.behind = append(l.behind, copyBehind{r, queue, now})
+		l.behind = append(l.behind, copyBehind{s.serial, queue, now})
 	}
 	if r.seen |= how | onLocal<<queue.Kind; how == stuck {
 		return

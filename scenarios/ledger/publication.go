@@ -96,8 +96,7 @@ func (l *Ledger) Stamp(s Sighting) []byte { return AppendID(l.stamp[:MinBody/2],
 func (l *Ledger) lastRetained() map[string]Serial {
 	last, shared := map[string]Serial{}, map[string]bool{}
 	for serial := Serial(0); serial < l.count && len(l.audiences) > 0; serial++ {
-		audience, r := l.audienceOf(serial), l.record(serial)
-		if audience != nil && audience.Topic != "" && r.answer != Refused {
+		if audience := l.audienceOf(serial); audience != nil && audience.Topic != "" && l.record(serial).answer != Refused {
 			if before, known := last[audience.Topic]; known && l.streamOf(before) != l.streamOf(serial) {
 				shared[audience.Topic] = true
 			}
@@ -131,7 +130,7 @@ func (l *Ledger) enterPublication(a *Account, serial Serial, lastRetained map[st
 			continue
 		}
 		since, ever := stream.owedSince()
-		live := l.chunks[serial/chunkSize].putAt[serial%chunkSize] > since
+		live := l.putAt(serial) > since
 		if c.answer = InDoubt; happened && ever && (live || lasts) {
 			c.answer = Accepted
 		}

@@ -1,7 +1,9 @@
 package ledger
 
 import (
+	"encoding/binary"
 	"math/bits"
+	"slices"
 	"time"
 
 	"github.com/mqesim/mqesim/scenarios/result"
@@ -10,17 +12,29 @@ import (
 // times is how long some messages took. It keeps them in blocks, so that growing never copies them.
 // The zero times is empty.
 type times struct {
-	blocks       [][]time.Duration
+	blocks [][]time.Duration
+	// packed are the blocks of a long run, each sorted and written as the steps between its times.
+	packed       [][]byte
+	packing      []byte // scratch
 	count        int64
 	least, most  time.Duration
 	sumHigh, sum uint64
 }
 
-const firstBlock, largestBlock = 16, 1 << 13
+const (
+	firstBlock, largestBlock = 16, 1 << 13
+	// plainBlocks is how many are kept as they are.
+	plainBlocks = 40
+)
 
 func (t *times) add(d time.Duration) {
 	last := len(t.blocks) - 1
-	if last < 0 || len(t.blocks[last]) == cap(t.blocks[last]) {
+	switch {
+	case last >= 0 && len(t.blocks[last]) < cap(t.blocks[last]):
+	case last == plainBlocks:
+		t.pack(t.blocks[last])
+		t.blocks[last] = t.blocks[last][:0]
+	default:
 		t.blocks, last = append(t.blocks, make([]time.Duration, 0, min(firstBlock+t.count, largestBlock))), last+1
 	}
 	if t.blocks[last] = append(t.blocks[last], d); t.count == 0 {
@@ -29,6 +43,32 @@ func (t *times) add(d time.Duration) {
 	var carry uint64
 	t.sum, carry = bits.Add64(t.sum, uint64(max(d, 0)), 0)
 	t.count, t.least, t.most, t.sumHigh = t.count+1, min(t.least, d), max(t.most, d), t.sumHigh+carry
+}
+
+func (t *times) pack(block []time.Duration) {
+	slices.Sort(block)
+	t.packing = t.packing[:0]
+	var last time.Duration
+	for _, d := range block {
+		t.packing, last = binary.AppendUvarint(t.packing, uint64(d-last)), d
+	}
+	t.packed = append(t.packed, slices.Clone(t.packing))
+}
+
+// all yields the times a block at a time, in no order.
+func (t *times) all(yield func([]time.Duration) bool) {
+	var unpacked []time.Duration
+	for _, rest := range t.packed {
+		var last time.Duration
+		for unpacked = unpacked[:0]; len(rest) > 0; unpacked = append(unpacked, last) {
+			step, size := binary.Uvarint(rest)
+			last, rest = last+time.Duration(step), rest[size:]
+		}
+		if !yield(unpacked) {
+			return
+		}
+	}
+	slices.Values(t.blocks)(yield)
 }
 
 // summary is the exact mean and nearest-rank percentiles, or nil if there are no times.
@@ -51,7 +91,7 @@ func (t *times) ranked(rank int64) time.Duration {
 	for low < high {
 		shift := max(0, bits.Len64(uint64(high-low))-digitBits)
 		var counts [1 << digitBits]int32
-		for _, block := range t.blocks {
+		for block := range t.all {
 			for _, d := range block {
 				if uint64(d-low) <= uint64(high-low) {
 					counts[(d-low)>>shift]++

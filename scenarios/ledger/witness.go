@@ -181,12 +181,11 @@ func (l *Ledger) Expired(body []byte, queue *Queue, now time.Duration) {
 func (l *Ledger) life(serial Serial, at *step) (since, lifetime time.Duration) {
 	r, flow := l.record(serial), at.stream.Source.Flow
 	serial = l.original(serial)
-	putAt := l.chunks[serial/chunkSize].putAt
 	switch setAside := at.queue.Kind == DeadLetter && r.reason != 0; {
 	case flow.Expiry > 0 && !setAside:
-		return putAt[serial%chunkSize], flow.Expiry
+		return l.putAt(serial), flow.Expiry
 	case flow.Confirm && at.parent.parent == nil && at.hops == 0:
-		return putAt[serial%chunkSize], at.queue.Expiry
+		return l.putAt(serial), at.queue.Expiry
 	case at.id == r.trail:
 		return r.stored, at.queue.Expiry
 	}
