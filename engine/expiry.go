@@ -5,13 +5,21 @@ import (
 	"time"
 
 	"github.com/mqesim/mqesim/engine/channel"
+	"github.com/mqesim/mqesim/engine/message"
+	"github.com/mqesim/mqesim/internal/collections"
 )
 
 // expiries is a heap of the ready entries that will expire. A message that is locked or in doubt
 // is not among them, so it has one fate.
 type expiries struct {
-	entries []*entry
+	entries []expiring
 	timer   channel.Timer
+}
+
+// expiring has a copy of its entry's time, so that comparing two need not fetch their entries.
+type expiring struct {
+	expires message.WallTime
+	*entry
 }
 
 func (x *expiries) Len() int { return len(x.entries) }
@@ -28,12 +36,12 @@ func (x *expiries) Swap(i, j int) {
 
 func (x *expiries) Push(item any) {
 	e := item.(*entry)
-	x.entries = append(x.entries, e)
+	x.entries = collections.Append(x.entries, expiring{e.expires, e})
 	e.expiryPlace = int32(len(x.entries))
 }
 
 func (x *expiries) Pop() any {
-	e := x.entries[len(x.entries)-1]
+	e := x.entries[len(x.entries)-1].entry
 	x.entries, e.expiryPlace = x.entries[:len(x.entries)-1], 0
 	return e
 }
@@ -70,7 +78,7 @@ func (x *expiries) arm(q *QueueManager) {
 // expireDue discards what has expired. It also runs before anything is got or numbered.
 func (q *QueueManager) expireDue() {
 	for x := &q.expiries; len(x.entries) > 0 && x.entries[0].expires <= q.host.Wall(); {
-		e := x.entries[0]
+		e := x.entries[0].entry
 		e.place.queue.observer.Expired(e.decode(&q.pool.decoded))
 		q.withdraw(e)
 		if l := e.place.lane; l != nil && l.stopsOthers {

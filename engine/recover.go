@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/mqesim/mqesim/engine/codec"
 	"github.com/mqesim/mqesim/engine/journal"
 	"github.com/mqesim/mqesim/engine/message"
 	"github.com/mqesim/mqesim/engine/wire"
+	"github.com/mqesim/mqesim/internal/collections"
 )
 
 // recovery rebuilds a queue manager's state from the operations in store.go.
@@ -20,10 +20,12 @@ type recovery struct {
 	places   map[string]*place // by encoding
 	sessions map[wire.Token]*session
 	locked   bool // see unseal
+	// added is all that were ever among the entries. It is nearly in order, so it is quick to sort.
+	added []*entry
 }
 
 func (q *QueueManager) recover(folder journal.FS) error {
-	r := recovery{q, map[entryID]*entry{}, map[string]*place{}, map[wire.Token]*session{}, false}
+	r := recovery{q, map[entryID]*entry{}, map[string]*place{}, map[wire.Token]*session{}, false, nil}
 	config := journal.Config{FS: folder, Identity: journal.Identity(q.identity), SegmentSize: q.tuning.SegmentSize, Spare: &q.pool.records}
 	opened, damage, err := journal.Open(config, r.replay)
 	if err == nil && r.locked {
@@ -36,7 +38,8 @@ func (q *QueueManager) recover(folder journal.FS) error {
 	for _, d := range damage {
 		q.observer.Damaged(d)
 	}
-	entries := slices.SortedFunc(maps.Values(r.entries), byOrder)
+	entries := slices.DeleteFunc(r.added, func(e *entry) bool { return e.retired })
+	slices.SortFunc(entries, byOrder)
 	r.keepAll(entries)
 	q.resumeAdministration()
 	for _, e := range entries {
@@ -56,7 +59,7 @@ func (r *recovery) replay(at journal.Position, payload []byte) error {
 		case updateOperation:
 			r.replayUpdate(&reader).kept.updated = int32(left - reader.Len())
 		case deleteOperation:
-			delete(r.entries, r.readID(&reader))
+			r.drop(r.readID(&reader))
 		case markOperation:
 			var lane wire.LaneID
 			copy(lane[:], reader.Take(int64(len(lane))))
@@ -97,8 +100,16 @@ func (r *recovery) replayAdd(reader *codec.Reader) *entry {
 		e.describe(&r.pool.decoded)
 		e.data = data
 	}
-	e.expires, r.entries[id] = expires, e
+	r.drop(id) // one that was copied forward
+	e.expires, r.entries[id], r.added = expires, e, collections.Append(r.added, e)
 	return e
+}
+
+func (r *recovery) drop(id entryID) {
+	if e := r.entries[id]; e != nil {
+		e.retired = true
+		delete(r.entries, id)
+	}
 }
 
 // unseal stops the recovery for a message that does not open. Its record is sound, so the credentials

@@ -1,6 +1,10 @@
 package journal
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/mqesim/mqesim/internal/collections"
+)
 
 // Segments picks a journal's files from a folder's names, oldest first.
 func Segments(names []string) (segments []string, identity Identity, err error) {
@@ -41,7 +45,7 @@ func Mend(name string, content, copied []byte) (mended []byte, taken int) {
 func appendSound(records []record, content []byte, identity Identity, start Position) []record {
 	for offset := 0; offset < len(content); offset++ {
 		if found, sound := readRecord(content[offset:], identity, start+Position(offset)); sound {
-			records, offset = append(records, found), int(found.end-start)-1
+			records, offset = collections.Append(records, found), int(found.end-start)-1
 		}
 	}
 	return records
