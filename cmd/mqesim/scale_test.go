@@ -22,10 +22,12 @@ const (
 	vans  = "../../scenarios/examples/vans.toml"
 )
 
-// cost is what one process took.
+// cost is what one process took. Linux counts its peak memory from that of this process, so
+// measure it before running anything large here.
 type cost struct {
 	wall, cpu time.Duration
 	peakMiB   float64
+	status    status
 }
 
 func measure(b *testing.B, cores int, arguments ...string) cost {
@@ -35,7 +37,7 @@ func measure(b *testing.B, cores int, arguments ...string) cost {
 	err := command.Run()
 	state := command.ProcessState
 	NewWithT(b).Expect(state.ExitCode()).To(BeElementOf(0, 1), "%v", err)
-	return cost{time.Since(began), state.UserTime() + state.SystemTime(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024}
+	return cost{time.Since(began), state.UserTime() + state.SystemTime(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024, status(state.ExitCode())}
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
