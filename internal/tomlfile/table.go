@@ -77,16 +77,6 @@ func (t *Table) When(decider string, applies bool, whom string, read func()) {
 	t.deciders, t.misplaced = t.deciders[:len(t.deciders)-1], outer
 }
 
-// Unsupported refuses keys that this version knows of but cannot honour.
-func (t *Table) Unsupported(keys ...string) {
-	for _, key := range keys {
-		if v := t.get(key); v != nil {
-			t.report.Add(v.At, "%s is not supported in this version", source.Quote(key))
-			t.asked, t.unsound = append(t.asked, key), append(t.unsound, key)
-		}
-	}
-}
-
 // Skip accepts keys that another reader is responsible for.
 func (t *Table) Skip(keys ...string) { t.asked = append(t.asked, keys...) }
 

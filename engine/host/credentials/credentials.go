@@ -52,6 +52,8 @@ type Public struct {
 type Credentials struct {
 	Private *security.Private
 	Public  *Public
+	// key is derived once, since Private is for one goroutine and connections have their own.
+	key ed25519.PrivateKey
 }
 
 func (f Folder) privatePath(name defs.Name) string {
@@ -69,7 +71,7 @@ func (f Folder) Load(name defs.Name) (*Credentials, error) {
 	if err != nil {
 		return nil, hint(err)
 	}
-	c := &Credentials{private, public}
+	c := &Credentials{private, public, private.Key(security.SubjectOf(name, ""))}
 	if proven, err := c.judge(private.Certificates); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	} else if proven != name || private.Name != name {
@@ -155,10 +157,9 @@ func (c *Credentials) Peer(state tls.ConnectionState) (defs.Name, error) {
 
 // TLS is for either end of a client's connection. The other must prove this name or, if it is empty, any.
 func (c *Credentials) TLS(other defs.Name) *tls.Config {
-	key := c.Private.Key(security.SubjectOf(c.Private.Name, ""))
 	return &tls.Config{
 		MinVersion:   tls.VersionTLS13,
-		Certificates: []tls.Certificate{{Certificate: c.Private.Certificates[:1], PrivateKey: key}},
+		Certificates: []tls.Certificate{{Certificate: c.Private.Certificates[:1], PrivateKey: c.key}},
 		// Certificates name queue managers, not hosts, so VerifyConnection takes the place of the usual check.
 		InsecureSkipVerify: true, ClientAuth: tls.RequireAnyClientCert, SessionTicketsDisabled: true,
 		VerifyConnection: func(state tls.ConnectionState) error {
