@@ -16,6 +16,8 @@ type Security struct {
 	Registry func() *security.Registry
 	// Registers says that the registry may name a certificate server, which is then asked at the start.
 	Registers bool
+	// Peers has every peer channel secure, since the end that is dialled may need that, and be unable to dial.
+	Peers bool
 	// Everywhere has every channel secure, and refuses one whose other end has no valid certificate.
 	Everywhere bool
 }

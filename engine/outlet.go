@@ -36,7 +36,7 @@ const securedNumber = 1 << 29
 func (q *QueueManager) outletOf(def *defs.Connection) *outlet { return q.outletFor(def, defs.Guard{}) }
 
 func (q *QueueManager) outletFor(def *defs.Connection, guard defs.Guard) *outlet {
-	key := outletKey{def, q.keeper != nil && (guard.Secured() || q.keeper.Everywhere)}
+	key := outletKey{def, q.keeper != nil && (guard.Secured() || q.keeper.Everywhere || q.keeper.Peers && def.Channel == defs.PeerToPeer)}
 	o := q.outlets.Get(key)
 	if o == nil {
 		o = &outlet{q: q, outletKey: key}

@@ -88,7 +88,7 @@ func newRun(scenario *spec.Scenario, seed random.Seed, taps ...func(*run)) *run 
 		world.Secure()
 	}
 	if scenario.Protected() {
-		world.SecureClients()
+		world.Protect()
 	}
 	r := &run{scenario: scenario, world: world, clock: world.Clock, walker: analysis.NewWalker(scenario.Topology)}
 	r.agenda = apps.Agenda{Clock: r.clock, Settle: scenario.Settle}

@@ -21,8 +21,9 @@ type credentials struct {
 	server     defs.Name // "" if each starts with its certificates
 	registries map[topologies.ID]*security.Registry
 	// revoked counts the faults that revoke each name.
-	revoked    map[defs.Name]int
-	forClients bool
+	revoked map[defs.Name]int
+	// protects says that some queue has a cryptor or an authenticator.
+	protects bool
 }
 
 // Secure gives the MQe queue managers credentials. It must come before they start.
@@ -60,16 +61,15 @@ func (n *Node) security() engine.Security {
 	if n.world.credentials == nil || n.Defs.IBM != nil {
 		return engine.Security{}
 	}
-	return engine.Security{Registry: n.Registry, Registers: n.world.credentials.server != ""}
+	return engine.Security{Registry: n.Registry, Registers: n.world.credentials.server != "", Peers: n.world.credentials.protects}
 }
 
-// SecureClients has every client of an MQe queue manager dial a secure channel. A client cannot know
-// where its messages go on to, or what its queues will come to demand.
-func (w *World) SecureClients() { w.credentials.forClients = true }
+// Protect has clients and peers dial secure channels, since they cannot know what those will carry. It comes after Secure.
+func (w *World) Protect() { w.credentials.protects = true }
 
 func (n *Node) clientKeeper(connection *defs.Connection) channel.Keeper {
 	c := n.world.credentials
-	if c == nil || !c.forClients || n.qm == nil || c.Foreign(n.Answering(connection.Host)) {
+	if c == nil || !c.protects || n.qm == nil || c.Foreign(n.Answering(connection.Host)) {
 		return nil
 	}
 	return n.qm.Keeper()
