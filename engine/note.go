@@ -96,6 +96,9 @@ func (r *recovery) replayNote(reader *codec.Reader) *note {
 }
 
 func (q *QueueManager) sortedNotes() []*note {
+	if len(q.notes) == 0 {
+		return nil // and spare each member of a fleet the iterator
+	}
 	return slices.SortedFunc(maps.Values(q.notes), func(a, b *note) int {
 		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.name, b.name))
 	})

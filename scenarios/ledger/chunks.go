@@ -37,11 +37,7 @@ type shelf struct {
 
 // record is good until the next tidy.
 func (s *shelf) record(serial Serial) *record {
-	records := s.chunks[uint(serial)/chunkSize].records
-	if records == nil {
-		records = s.chunkOf(serial).records
-	}
-	return &records[uint(serial)%chunkSize]
+	return &s.chunkOf(serial).records[uint(serial)%chunkSize]
 }
 
 func (s *shelf) putAt(serial Serial) time.Duration { return s.chunkOf(serial).putAt[serial%chunkSize] }
@@ -55,16 +51,19 @@ func (s *shelf) setPutAt(serial Serial, at time.Duration) {
 }
 
 // chunkOf opens a message's chunk, if it is not open.
-func (s *shelf) chunkOf(serial Serial) *chunk {
-	c := s.chunks[serial/chunkSize]
-	if c.records == nil {
-		c.records, s.open = take(&s.spareRecords), append(s.open, c)
-		if c.ages {
-			c.putAt = take(&s.sparePutAt)
-		}
-		c.unpack()
+func (s *shelf) chunkOf(serial Serial) (c *chunk) {
+	if c = s.chunks[uint(serial)/chunkSize]; c.records == nil {
+		s.reopen(c)
 	}
 	return c
+}
+
+func (s *shelf) reopen(c *chunk) {
+	c.records, s.open = take(&s.spareRecords), append(s.open, c)
+	if c.ages {
+		c.putAt = take(&s.sparePutAt)
+	}
+	c.unpack()
 }
 
 func (s *shelf) addChunk() {

@@ -4,8 +4,6 @@ import (
 	"math/bits"
 	"slices"
 	"time"
-
-	"github.com/mqesim/mqesim/internal/collections"
 )
 
 const (
@@ -29,9 +27,8 @@ type wheel struct {
 	stale    int    // entries that no longer count
 	levels   uint16 // a bit for each level that has an occupied slot
 	occupied [levels]uint64
-	// spare are the emptied slots' arrays, the most recent last.
-	spare [levels][][]entry
-	slots [levels][slots][]entry
+	spare    arrays
+	slots    [levels][slots][]entry
 }
 
 func (c *Clock) counts(e entry) bool { return c.timers[e.timer].setting == e.setting }
@@ -44,20 +41,43 @@ func (c *Clock) insert(e entry) {
 	level := uint(bits.Len64(uint64(e.at^c.now))-1) / digitBits
 	digit := uint(uint64(e.at)>>(level*digitBits&63)) % slots
 	slot := &c.slots[level][digit]
-	if len(*slot) == 0 {
+	if len(*slot) == cap(*slot) {
 		c.occupied[level] |= 1 << digit
 		c.levels |= 1 << (level & 15)
-		if spare := c.spare[level]; len(spare) > 0 {
-			*slot, c.spare[level] = spare[len(spare)-1], spare[:len(spare)-1]
-		}
+		*slot = c.spare.enlarge(*slot)
 	}
-	*slot = collections.Append(*slot, e)
+	*slot = append(*slot, e)
 }
 
-// vacate empties a slot. What it returns is good until the next insert on its level.
+// arrays are those that no slot has, by the bits in their size, the most recent last. A slot has
+// one that fits it, or each array would in turn grow to the size of the fullest slot.
+type arrays [bits.UintSize + 1][][]entry
+
+// enlarge moves entries to an array with room for more.
+func (a *arrays) enlarge(full []entry) (larger []entry) {
+	const least = 16
+	size := max(2*len(full), least)
+	if spare := &a[bits.Len(uint(size))]; len(*spare) > 0 {
+		larger, *spare = (*spare)[len(*spare)-1], (*spare)[:len(*spare)-1]
+	} else {
+		larger = make([]entry, 0, size)
+	}
+	if len(full) > 0 {
+		larger = append(larger, full...)
+		a.put(full)
+	}
+	return larger
+}
+
+func (a *arrays) put(array []entry) {
+	spare := &a[bits.Len(uint(cap(array)))]
+	*spare = append(*spare, array[:0])
+}
+
+// vacate empties a slot. The caller puts its array among the spare ones.
 func (c *Clock) vacate(level, digit int) []entry {
 	entries := c.slots[level][digit]
-	c.slots[level][digit], c.spare[level] = nil, append(c.spare[level], entries[:0])
+	c.slots[level][digit] = nil
 	if c.occupied[level] &^= 1 << digit; c.occupied[level] == 0 {
 		c.levels &^= 1 << level
 	}
@@ -84,9 +104,11 @@ func (c *Clock) next() (Timer, bool) {
 		entries := c.vacate(level, bits.TrailingZeros64(c.occupied[level]))
 		if len(entries) == 1 && len(c.timers) <= crowd && c.counts(entries[0]) {
 			c.now = entries[0].at // There is nothing to spread, nor to warm up.
+			c.spare.put(entries)
 			return entries[0].timer, true
 		}
-		if timer, found := c.cascade(entries); found {
+		timer, found := c.cascade(entries)
+		if c.spare.put(entries); found {
 			return timer, true
 		}
 	}
@@ -125,7 +147,7 @@ func (c *Clock) sweep() {
 		for digit := range c.slots[level] {
 			if slot := &c.slots[level][digit]; len(*slot) > 0 {
 				if *slot = slices.DeleteFunc(*slot, func(e entry) bool { return !c.counts(e) }); len(*slot) == 0 {
-					c.vacate(level, digit)
+					c.spare.put(c.vacate(level, digit))
 				}
 			}
 		}
