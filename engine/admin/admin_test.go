@@ -45,6 +45,7 @@ var bodies = []string{
 	`{"Action":"delete","Kind":"listener","Keys":{"Adapter":1}}`,
 	`{"Action":"create","Kind":"alias","Keys":{"Name":"Old","Queue":"R","QMgr":"C"}}`,
 	`{"Action":"inquire","Kind":"properties"}`,
+	`{"Action":"update","Kind":"queue","Keys":{"Name":"Q","BackoutThreshold":1,"BackoutQueue":"DeadLetterQ"}}`,
 }
 
 var _ = Describe("a command", func() {
@@ -74,6 +75,9 @@ var _ = Describe("a command", func() {
 		Entry(nil, `{"Action":"create","Kind":"queue","Keys":{"Name":"S","Colour":1}}`, "cannot be read"),
 		Entry(nil, `{"Action":"create","Kind":"queue","Keys":{"Name":"S","IBM":{}}}`, "cannot be read"),
 		Entry(nil, `{"Action":"update","Kind":"queue","Keys":{"Name":"Q","Poll":5000000}}`, "does not fit"),
+		Entry(nil, `{"Action":"create","Kind":"queue","Keys":{"Name":"S","BackoutThreshold":1,"BackoutQueue":"R"}}`, "backout_queue is no other local queue"),
+		Entry(nil, `{"Action":"update","Kind":"queue","Keys":{"Name":"Q","BackoutThreshold":1,"BackoutQueue":"Q"}}`, "backout_queue is no other local queue"),
+		Entry(nil, `{"Action":"create","Kind":"queue","Keys":{"Name":"S","Trigger":{"On":true,"InitQ":"None"}}}`, "initiation_queue is no other local queue"),
 		Entry(nil, `{"Action":"update","Kind":"queue","Keys":{"Name":"R"}}`, "several queues"),
 		Entry(nil, `{"Action":"update","Kind":"connection","Keys":{"Name":"B","Heartbeat":0}}`, "out of its range"),
 	)

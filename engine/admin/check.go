@@ -55,6 +55,8 @@ func (s *State) checkQueue(q *defs.Queue) error {
 			(q.Schedule == nil || q.Stores() && q.Type != defs.Local), "a key does not fit the queue's type"),
 		demand(q.Lifetime == 0, "a model queue cannot be made while a queue manager runs"),
 		demand(q.Type == defs.Local || q.Handling == defs.Handling{}, "a key does not fit the queue's type"),
+		demand(s.serves(q, q.BackoutQueue), "its backout_queue is no other local queue of this queue manager"),
+		demand(q.Trigger.InitQ == defs.InitiationQ || s.serves(q, q.Trigger.InitQ), "its initiation_queue is no other local queue of this queue manager"),
 		demand(q.Events.High == 0 || s.Defs.QueueEvents != "", "the queue manager has no event queue"),
 		demand(q.Valid() && (q.Allow == nil || q.Authenticator != 0) && (!q.OwnCertificate || q.Authenticator == defs.ByCertificate),
 			"allow needs an authenticator, and own_certificate needs that to be certificate"),
@@ -62,6 +64,14 @@ func (s *State) checkQueue(q *defs.Queue) error {
 		demand(!q.Stores() || q.Storage == defs.Memory || s.Defs.Storage != defs.Memory || route.Compile(s.file).Journals(),
 			"the queue manager keeps nothing on a disk, so neither can the queue"),
 	)
+}
+
+// serves reports whether a queue may name another as one that it puts to, or names none.
+func (s *State) serves(q *defs.Queue, name defs.Name) bool {
+	isNamed := func(other defs.Queue) bool {
+		return other.Type == defs.Local && (other.Name == name || slices.Contains(other.Aliases, name))
+	}
+	return name == "" || q.IBM != nil || !isNamed(*q) && (s.isBuiltIn(route.QueueKey{Name: name}) || slices.ContainsFunc(s.Defs.Queues, isNamed))
 }
 
 func checkConnection(c *defs.Connection) error {
