@@ -69,6 +69,20 @@ func As[T Scalar](v Value) (value T, ok bool) {
 	return value, err == nil
 }
 
+// Plain is the string, int64 or bool that a value holds, or else nil.
+func (v Value) Plain() any {
+	if text, is := v.Text(); is {
+		return text
+	}
+	if number, is := As[int64](v); is {
+		return number
+	}
+	if truth, is := As[bool](v); is {
+		return truth
+	}
+	return nil
+}
+
 // Text makes a value of UTF-8 text.
 func Text(text string) Value { return Value{TextType, text} }
 

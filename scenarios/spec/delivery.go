@@ -25,16 +25,7 @@ type Delivery struct {
 // Field is a field's value as a Go value, or nil.
 func (d *Delivery) Field(name string) any {
 	value, _ := d.Message.Fields.Get(name)
-	if text, is := value.Text(); is {
-		return text
-	}
-	if number, is := message.As[int64](value); is {
-		return number
-	}
-	if truth, is := message.As[bool](value); is {
-		return truth
-	}
-	return nil
+	return value.Plain()
 }
 
 // Forward adds an address to To.

@@ -19,6 +19,7 @@ const (
 	QMgrKind         Kind = "queue manager"
 	ConnectionKind   Kind = "connection"
 	SubscriptionKind Kind = "subscription"
+	ParentKind       Kind = "parent"
 	// ObstacleKind is no definition, but the want of a host, a link or a listener.
 	ObstacleKind Kind = "obstacle"
 )
@@ -57,11 +58,6 @@ func (w *Walker) QueueSubject(owner topologies.ID, queue *defs.Queue) Subject {
 // ConnectionSubject is one of a queue manager's connections.
 func (w *Walker) ConnectionSubject(owner topologies.ID, connection *defs.Connection) Subject {
 	return w.subject(owner, ConnectionKind, string(connection.Name), connection.At)
-}
-
-// SubscriptionSubject is one of a queue manager's own subscriptions.
-func (w *Walker) SubscriptionSubject(owner topologies.ID, s *defs.Subscription) Subject {
-	return w.subject(owner, SubscriptionKind, string(s.Name), s.At)
 }
 
 // Definition is a definition as far as it bears on routes.

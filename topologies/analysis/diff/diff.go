@@ -45,6 +45,8 @@ type Row struct {
 	analysis.Pairs
 	Kind     Kind
 	Old, New []analysis.Fate
+	// feed is set if a subscription or a parent differs. It has the pair in each version, or none.
+	feed *[2]pair
 }
 
 // Kind is how a route has changed.
@@ -98,6 +100,7 @@ func Between(before, after *topologies.Topology) (*Result, error) {
 		was, is = analysis.Refill(was, g.Routes[0]), analysis.Refill(is, g.Routes[1])
 		r.compare(g.Pairs, was, is)
 	})
+	r.compareFeeds(old)
 	return r.finish()
 }
 
@@ -118,7 +121,7 @@ func (r *Result) explain(pairs analysis.Pairs) {
 	before, after := r.old.outline(first), r.new.outline(first)
 	if cause := r.causeOf(before, after); len(pairs.Queues) == 1 || !cause.names(pairs.Queues[0]) {
 		was, is := fatesOf(before.ends), fatesOf(after.ends)
-		r.file(cause, Row{pairs, kindOf(was, is), was, is})
+		r.file(cause, Row{Pairs: pairs, Kind: kindOf(was, is), Old: was, New: is})
 		return
 	}
 	for i := range pairs.Queues { // each has a definition of its own to blame
@@ -163,7 +166,8 @@ func (r *Result) Changes() iter.Seq[Change] {
 			summary := cause.Summary()
 			for _, row := range cause.Rows {
 				for from, to := range row.All() {
-					if p := (pair{from, to}); !yield(Change{from, to, row.Kind, r.old.entries(p), r.new.entries(p), summary}) {
+					p := *cmp.Or(row.feed, &[2]pair{{from, to}, {from, to}})
+					if !yield(Change{from, to, row.Kind, r.old.entries(p[0]), r.new.entries(p[1]), summary}) {
 						return
 					}
 				}

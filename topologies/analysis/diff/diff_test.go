@@ -142,6 +142,24 @@ var _ = Describe("A diff", func() {
 		}
 	})
 
+	DescribeTable("shows what becomes of the ways of publications",
+		func(old, current string, changes ...string) {
+			const network = `qmgr = [{ name = "A", connections = [{ name = "B" }], queues = [{ name = "Q" }, { name = "R" }], subscriptions = [{ name = "s", topic = "a", to = "Q" }] },
+				{ name = "B", parent = "A", connections = [{ name = "A" }] }]`
+			var told []string
+			for c := range must(diff.Between(load(network), load(strings.Replace(network, old, current, 1)))).Changes() {
+				told = append(told, fmt.Sprint(c.Kind, " ", len(c.Old), len(c.New), " ", c.From, " ", c.To, ": ", c.Cause))
+			}
+			Expect(told).To(ContainElements(changes))
+		},
+		Entry("if a subscription is renamed", `"s"`, `"t"`, "lost 1 0 A Q: subscription s on A was removed", "gained 0 1 A Q: subscription t on A is new, or now applies"),
+		Entry("if it selects others", `"a"`, `"b", filter = { n = 1 }`, "moved 1 1 A Q: subscription s on A was changed from (topic a, to Q) to (topic b, to Q, n = 1)"),
+		Entry("if it leads nowhere", `to = "Q"`, `to = "S"`, "lost 1 1 A S: subscription s on A was changed from (topic a, to Q) to (topic a, to S)"),
+		Entry("if a broker leaves its parent", `parent = "A",`, "",
+			"lost 1 0 A SYSTEM.BROKER.DEFAULT.STREAM@B: parent A on B was removed", "lost 1 0 B SYSTEM.BROKER.DEFAULT.STREAM@A: parent A on B was removed"),
+		Entry("if it has no way to its child", `connections = [{ name = "B" }],`, "", "lost 1 1 A SYSTEM.BROKER.DEFAULT.STREAM@B: connection B on A was removed"),
+	)
+
 	It("keeps to the scope of a snapshot", func() {
 		snapshot := must(read(save(load(fleet), analysis.Scope{From: "Van1", To: defs.ParseAddress("Readings@Office")})))
 		Expect(must(diff.Since(snapshot, load(edit(`{ name = "Jobs" },`, ""))))).To(And(HaveField("Examined", int64(1)), HaveField("Changed", int64(0))))

@@ -85,8 +85,7 @@ func Since(snapshot *Snapshot, after *topologies.Topology) (*Result, error) {
 		r.savedWays[pair{p.from, defs.Address{QMgr: p.to.QMgr}}] = true
 	}
 	for _, p := range slices.Concat(snapshot.order, unsaved) {
-		one := analysis.Pairs{Sources: []defs.Name{p.from}, Queues: []defs.Name{p.to.Queue}, QMgrs: []defs.Name{p.to.QMgr}}
-		r.compare(one, fatesOf(snapshot.ends[p]), analysis.Fates(r.new.TraceFrom(p.from, p.to)))
+		r.compare(p.alone(), fatesOf(snapshot.ends[p]), analysis.Fates(r.new.TraceFrom(p.from, p.to)))
 	}
 	return r.finish()
 }

@@ -11,6 +11,10 @@ type pair struct {
 	to   defs.Address
 }
 
+func (p pair) alone() analysis.Pairs {
+	return analysis.Pairs{Sources: []defs.Name{p.from}, Queues: []defs.Name{p.to.Queue}, QMgrs: []defs.Name{p.to.QMgr}}
+}
+
 // version is a topology, or the routes that were saved of one.
 type version interface {
 	entries(pair) []analysis.Entry
