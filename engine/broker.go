@@ -19,7 +19,8 @@ import (
 // hierarchy that has an interest in it (interest.go). Brokers send each other ordinary messages,
 // to defs.StreamQ, and deal with each in one unit of work. So all is done once, and in order.
 type broker struct {
-	q *QueueManager
+	q        *QueueManager
+	observer Brokering // or nil
 	// tree has each pattern's interests: the one that is not durable, and the one that is.
 	tree          topic.Tree[[2]*interest]
 	interests     []*interest
@@ -56,6 +57,7 @@ type retained struct {
 func (q *QueueManager) brokerOf() *broker {
 	if q.broker == nil {
 		q.broker = &broker{q: q, subscriptions: map[defs.Name]*subscription{}}
+		q.broker.observer, _ = q.observer.(Brokering)
 	}
 	return q.broker
 }
@@ -78,7 +80,9 @@ func (b *broker) spread(u *unit, e *entry) refusal {
 	if _, disabled := b.q.table.TopicSettings(topic.Topic(m.Topic)); disabled {
 		return refusal{defs.PutDisabled, defs.CodePutInhibited}
 	}
-	b.turn++
+	if b.turn++; b.observer != nil {
+		b.observer.Spread(m)
+	}
 	b.matches = b.tree.Match(b.matches[:0], topic.Topic(m.Topic))
 	for _, durable := range []bool{true, false} {
 		for _, pair := range b.matches {
@@ -146,7 +150,7 @@ func (s *subscription) copyOf(m *message.Message) message.Message {
 
 func (b *broker) onward(m *message.Message) message.Message {
 	own := *m
-	own.Brokers = codec.AppendText(slices.Clip(m.Brokers), b.q.name())
+	own.Brokers, own.CorrelationID = codec.AppendText(slices.Clip(m.Brokers), b.q.name()), nil
 	return own
 }
 
@@ -179,6 +183,8 @@ func (b *broker) take(m *message.Message) refusal {
 	switch {
 	case m.Kind.Made():
 		b.heed(m)
+	case len(m.CorrelationID) > 0:
+		b.q.observer.Discarded(m, defs.Loop) // a subscription's copy, which would be published for ever
 	case len(m.Topic) > 0 && !b.hasHad(m):
 		own := *m
 		if own.Kind == message.Replayed {

@@ -12,10 +12,22 @@ import (
 	"github.com/mqesim/mqesim/internal/topic"
 )
 
-// Interests is an Observer that is also told what a broker learns from its neighbours.
-type Interests interface {
-	// Learnt says that the publications which fit a pattern now go to a neighbour, or no longer do.
-	Learnt(pattern topic.Pattern, durable bool, neighbour defs.Name, wanted bool)
+// Brokering is an Observer that is also told what a broker does.
+type Brokering interface {
+	Learnt(Lesson)
+	// Spread says that a publication is being matched with the subscriptions.
+	Spread(*message.Message)
+	// Unsubscribed says that the subscription with this SubscriptionID has ended.
+	Unsubscribed(id []byte)
+}
+
+// Lesson says that the publications which fit a pattern now go to a neighbour, or do not.
+type Lesson struct {
+	Pattern         topic.Pattern
+	Durable, Wanted bool
+	Neighbour       defs.Name
+	// From is the neighbour's message. If a power loss undoes the lesson, that is dealt with again.
+	From message.ID
 }
 
 // interest is all that wants the publications that fit one pattern. A neighbour is told of it once,
@@ -96,7 +108,9 @@ func (b *broker) add(def *defs.Subscription, durable bool) *subscription {
 
 func (b *broker) unsubscribe(s *subscription) {
 	in := s.interest
-	delete(b.subscriptions, s.name)
+	if delete(b.subscriptions, s.name); b.observer != nil {
+		b.observer.Unsubscribed(s.id)
+	}
 	if in.own[s.key()] = slices.DeleteFunc(in.own[s.key()], func(other *subscription) bool { return other == s }); len(in.own[s.key()]) == 0 {
 		delete(in.own, s.key())
 	}
@@ -150,13 +164,16 @@ func (b *broker) heed(m *message.Message) {
 		}
 	}
 	if m.Kind != message.Join {
-		b.learn(n, b.interestIn(topic.Pattern(m.Topic), slices.Equal(m.MessageID, yes)), m.Kind == message.Interest)
+		b.learn(n, b.interestIn(topic.Pattern(m.Topic), slices.Equal(m.MessageID, yes)), m)
 	}
 }
 
-func (b *broker) learn(n *neighbour, in *interest, wanted bool) {
-	q := b.q
+func (b *broker) learn(n *neighbour, in *interest, m *message.Message) {
+	q, wanted := b.q, m.Kind == message.Interest
 	known := q.noteOf(wantedNote, in.noteName(n))
+	if b.observer != nil && (!wanted || !known.holds()) {
+		b.observer.Learnt(Lesson{Pattern: in.pattern, Durable: in.durable, Wanted: wanted, Neighbour: n.name, From: m.ID})
+	}
 	if known.holds() == wanted {
 		return
 	}
@@ -173,10 +190,6 @@ func (b *broker) learn(n *neighbour, in *interest, wanted bool) {
 		in.wanting = slices.DeleteFunc(in.wanting, func(other *neighbour) bool { return other == n })
 	}
 	b.advertise(in)
-	if observer, listens := q.observer.(Interests); listens {
-		// If a power loss undoes this, the neighbour's message is dealt with again, and it is told again.
-		observer.Learnt(in.pattern, in.durable, n.name, wanted)
-	}
 }
 
 // beginBroker takes up again from the notes, and tells the neighbours what has changed.

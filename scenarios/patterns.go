@@ -1,11 +1,12 @@
 package scenarios
 
 import (
+	"fmt"
+
 	"github.com/mqesim/mqesim/engine"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/message"
 	"github.com/mqesim/mqesim/faults"
-	"github.com/mqesim/mqesim/internal/topic"
 	"github.com/mqesim/mqesim/scenarios/ledger"
 	"github.com/mqesim/mqesim/scenarios/result"
 	"github.com/mqesim/mqesim/topologies"
@@ -23,9 +24,13 @@ func (a faultAgenda) Strike(application string, machine topologies.ID, kind faul
 }
 
 // Learnt is for the engine.
-func (w *nodeWatch) Learnt(pattern topic.Pattern, durable bool, neighbour defs.Name, wanted bool) {
-	w.run.apps.Learnt(w.node.ID, pattern, durable, neighbour, wanted)
-}
+func (w *nodeWatch) Learnt(lesson engine.Lesson) { w.run.apps.Learnt(w.node.ID, lesson) }
+
+// Spread is for the engine.
+func (w *nodeWatch) Spread(m *message.Message) { w.run.apps.Spread(w.node.ID, m) }
+
+// Unsubscribed is for the engine.
+func (w *nodeWatch) Unsubscribed(id []byte) { w.run.apps.Unsubscribed(id) }
 
 // arrivedOther is Arrived for a publication, or a message that a queue manager made.
 func (q *queueWatch) arrivedOther(a *engine.Arrival) {
@@ -67,6 +72,13 @@ func (r *run) addServices(figures *result.Run) (failures []result.Failure) {
 		if service != nil {
 			figures.Consumers, failures = append(figures.Consumers, service.Figures), append(failures, service.Failures()...)
 		}
+	}
+	for _, key := range r.scenario.Unmatched() {
+		c := &r.scenario.Consumers[key.Consumer]
+		failures = append(failures, result.Failure{
+			Check: result.Application, Detail: fmt.Sprintf("consumer %q %s", c.Title, key.Problem),
+			Notes: []string{fmt.Sprintf("It is defined at %s.", c.At), fmt.Sprintf("If that is meant, bound its %s in an [[expect]].", key.Figure)},
+		})
 	}
 	for alert := range r.alerts.Values() {
 		figures.Alerts = append(figures.Alerts, *alert)

@@ -50,9 +50,7 @@ func (h *handler) step() {
 	case h.task == toOpen:
 		h.line.ask(engine.Call{Verb: engine.Open, Address: defs.Address{Queue: h.queue}})
 	case h.task == toSubscribe:
-		if !def.Durable {
-			h.subscriber.Lives++ // even if it never hears the answer
-		}
+		h.subscriber.asked()
 		h.line.ask(engine.Call{Verb: engine.Subscribe, Name: h.subscriber.name, Topic: def.Topic, Durable: def.Durable, Filter: &message.Filter{Fields: def.Filter}})
 	case h.task == toGet:
 		h.line.ask(engine.Call{Verb: engine.Get, Filter: h.filter, Wait: len(h.taken) == 0 && !def.Triggered, Outside: !def.Confirm})
@@ -125,7 +123,7 @@ func (h *handler) take(answer *engine.Answer) {
 		h.Ledger.Astray(got.Sighting)
 	}
 	if !h.def.Confirm {
-		h.Ledger.Got(got.Sighting, h.book, h.now())
+		h.keep(got)
 	}
 	h.failure = h.plan(answer, got.Serial())
 	service := random.Within(&h.draws, h.def.ServiceTime)

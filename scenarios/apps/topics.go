@@ -18,14 +18,10 @@ type topics struct {
 	// subscribers are by the correlation id of their copies.
 	subscribers map[string]*subscriber
 	byTopic     topic.Tree[[]*subscriber]
-	// learnt is when each broker last said that it had an interest from a neighbour.
-	learnt map[lesson]time.Duration
-}
-
-type lesson struct {
-	pattern           topic.Pattern
-	durable           bool
-	broker, neighbour topologies.ID
+	learnt      map[hop]*lessons
+	// passed is when a broker last dealt with a publication that fell due before lastEnded, the last end of a life.
+	passed    map[passage]time.Duration
+	lastEnded time.Duration
 }
 
 // subscriber is one subscription, through all its lives.
@@ -40,9 +36,11 @@ type subscriber struct {
 	// to is where its copies go, and crew gets them unless the topology defines it.
 	to   defs.Address
 	crew *crew
-	// since is when it was last told that it was made, if it is alive.
-	since time.Duration
+	// lives begin when it is told that it was made. alive says that its application knows of no end to the last.
+	lives spans
 	alive bool
+	// over says that the life which was last asked for has ended, perhaps before the answer came.
+	over bool
 }
 
 func (r *Run) addSubscriber(s *subscriber) []byte {
@@ -59,7 +57,7 @@ func (r *Run) addSubscriber(s *subscriber) []byte {
 func (r *Run) AddSubscriptions() {
 	for id := range r.World.Nodes {
 		for _, def := range r.World.Nodes[id].Defs.Subscriptions {
-			r.addSubscriber(&subscriber{name: def.Name, pattern: def.Topic, filter: def.Filter, durable: true, broker: topologies.ID(id), to: def.To, since: -1, alive: true})
+			r.addSubscriber(&subscriber{name: def.Name, pattern: def.Topic, filter: def.Filter, durable: true, broker: topologies.ID(id), to: def.To, lives: spans{{-1, never}}, alive: true})
 		}
 	}
 }
@@ -67,44 +65,14 @@ func (r *Run) AddSubscriptions() {
 func (c *crew) subscribe() {
 	c.subscriber = &subscriber{
 		name: defs.Name("#" + strconv.Itoa(len(c.subscribers))), pattern: c.def.Topic, filter: c.def.Filter, durable: c.def.Durable, broker: c.server.ID, crew: c,
+		Subscription: ledger.Subscription{Private: true},
 	}
 	c.filter = &message.Filter{CorrelationID: c.addSubscriber(c.subscriber)}
-}
-
-func (s *subscriber) began(now time.Duration) {
-	if !s.alive {
-		s.alive, s.since = true, now
+	if s := c.subscriber; !s.durable {
+		model := c.server.Table().Model(c.queue)
+		s.Earlier, s.Temporary = s.owedEarlier, model != nil && model.Lifetime == defs.Temporary
+		c.server.Settle(s)
 	}
-}
-
-func (s *subscriber) ended() { s.alive = false }
-
-// Learnt takes a broker's word that it has, or no longer has, an interest from a neighbour.
-func (r *Run) Learnt(broker topologies.ID, pattern topic.Pattern, durable bool, neighbour defs.Name, wanted bool) {
-	from, _ := r.World.Topology.Find(neighbour)
-	if r.learnt == nil {
-		r.learnt = map[lesson]time.Duration{}
-	}
-	key := lesson{pattern, durable, broker, from}
-	if r.learnt[key] = r.now(); !wanted {
-		delete(r.learnt, key)
-	}
-}
-
-// owedSince is when the subscription had reached a publisher's broker, and each on the way. One that
-// never did is owed all from when it was made.
-func (s *subscriber) owedSince(source *ledger.Source) (time.Duration, bool) {
-	t := s.run.World.Topology
-	publisher, _ := t.Find(defs.Name(source.QMgr))
-	since, path := s.since, t.BrokersBetween(publisher, s.broker)
-	for i := 1; i < len(path); i++ {
-		at, learnt := s.run.learnt[lesson{s.pattern, s.durable, path[i-1], path[i]}]
-		if !learnt {
-			return s.since, s.alive
-		}
-		since = max(since, at)
-	}
-	return since, s.alive
 }
 
 func (s *subscriber) leadsTo(queue *ledger.Queue) bool {

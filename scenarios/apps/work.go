@@ -28,11 +28,18 @@ type taken struct {
 
 func (w *work) reset() { *w = work{w.taken[:0], w.made[:0], w.repeatable[:0]} }
 
+// keep tells the ledger of a get that is final.
+func (c *crew) keep(got taken) {
+	if c.Ledger.Got(got.Sighting, got.queue, c.now()); c.subscriber != nil {
+		c.Ledger.Claimed(got.Sighting)
+	}
+}
+
 // finish tells the ledger of a unit that was committed. Unless it was told so, the application never knew.
 func (c *crew) finish(w *work, told bool) {
 	book, now := c.Ledger, c.now()
 	for _, got := range w.taken {
-		if book.Got(got.Sighting, got.queue, now); !told {
+		if c.keep(got); !told {
 			continue
 		}
 		if book.Handled(got.Sighting, now); got.report != 0 {

@@ -152,6 +152,15 @@ func (p *plan) outputs() (flows []flow) {
 	return flows
 }
 
+// idleness allows for the consumers whose keys match none of the flows that a trial has kept.
+func idleness(s *spec.Scenario) (expects []spec.Expect) {
+	for _, key := range s.Unmatched() {
+		limits := []spec.Limit{{Check: result.Commits, Bound: anyCount}, {Check: result.Rollbacks, Bound: anyCount}}
+		expects = append(expects, spec.Expect{Consumers: []int{key.Consumer}, Limits: limits})
+	}
+	return expects
+}
+
 // applicationsOn names those on a machine that a fault may strike alone.
 func (p *plan) applicationsOn(machine topologies.ID) (names []string) {
 	for _, f := range p.flows {

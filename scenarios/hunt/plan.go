@@ -66,12 +66,15 @@ func (p *plan) scenario() *spec.Scenario {
 		}
 		expect := spec.Expect{Flows: []int{place}}
 		for _, check := range f.allowed {
-			expect.Limits = append(expect.Limits, spec.Limit{Check: check, Bound: units.Bound{Any: true, Range: units.Range[int64]{High: math.MaxInt64}}})
+			expect.Limits = append(expect.Limits, spec.Limit{Check: check, Bound: anyCount})
 		}
 		s.Expects = append(s.Expects, expect)
 	}
+	s.Expects = append(s.Expects, idleness(s)...)
 	return s
 }
+
+var anyCount = units.Bound{Any: true, Range: units.Range[int64]{High: math.MaxInt64}}
 
 func (p *plan) messages() (count int64) {
 	for _, f := range p.flows {

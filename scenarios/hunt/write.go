@@ -42,6 +42,7 @@ func (f *Finding) TOML(topology []byte) []byte {
 	for _, f := range w.outputs() {
 		w.writeAllowed(&f)
 	}
+	w.writeIdleness()
 	for i := range w.admins {
 		w.writeAdmin(&w.admins[i])
 	}
@@ -112,6 +113,18 @@ func (w *writer) writeAllowed(f *flow) {
 		w.text("flow", f.Name)
 		for _, check := range f.allowed {
 			w.text(string(check), "any")
+		}
+	}
+}
+
+func (w *writer) writeIdleness() {
+	for _, expect := range w.scenario().Expects {
+		for _, place := range expect.Consumers {
+			w.line("\n[[expect]] # These flows do not match all its keys.")
+			w.text("consumer", w.consumers[place].Title)
+			for _, limit := range expect.Limits {
+				w.text(string(limit.Check), "any")
+			}
 		}
 	}
 }

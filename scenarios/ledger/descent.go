@@ -17,7 +17,8 @@ type link struct {
 	// audience is a publication's place among the ledger's, from 1.
 	audience int32
 	reports  [reportKinds]uint8
-	replied  bool
+	// claimed says that the application which waits for it has had its reply or, if it is a subscription's copy, itself.
+	claimed bool
 }
 
 // Report is a kind of report.
@@ -153,8 +154,8 @@ func (l *Ledger) Replied(reply Sighting, asker Asker, now time.Duration) {
 	}
 	if stream := l.streamOf(request); stream.Asker != asker {
 		l.Astray(reply)
-	} else if link := l.link(request); answers && !link.replied {
-		link.replied = true
+	} else if link := l.link(request); answers && !link.claimed {
+		link.claimed = true
 		stream.flow.roundTrips.add(now - l.record(request).due)
 		l.tell(WasRepliedTo, request, nil, 0)
 	}
@@ -180,7 +181,7 @@ func (l *Ledger) Reported(kind Report, id []byte, asker Asker) {
 // enterEchoes judges what should have come back for a message.
 func (l *Ledger) enterEchoes(a *Account, serial Serial, end *step, copies int64) {
 	r, link, flow := l.record(serial), l.link(serial), end.stream.flow
-	if flow.Requests && !link.replied && (r.answer == Accepted || r.answer == InDoubt && l.turnedUp(serial)) {
+	if flow.Requests && !link.claimed && (r.answer == Accepted || r.answer == InDoubt && l.turnedUp(serial)) {
 		a.note(result.Unreplied, 1, r, end)
 	}
 	due := [reportKinds]bool{r.seen&(onLocal|rolledBack) != 0, r.seen&(onLocal|got) == onLocal|got, r.seen&onDeadLetter != 0}

@@ -14,6 +14,12 @@ import (
 type Subscription struct {
 	// Since says after when a source's publications are owed to it, if they ever are.
 	Since func(*Source) (since time.Duration, ever bool)
+	// Earlier, for one that is not durable, says whether a publication is owed to a life that has ended.
+	Earlier func(source *Source, serial Serial, putAt time.Duration) bool
+	// Private says that only its own consumer may get its copies.
+	Private bool
+	// Temporary says that what is on its queue goes with each life.
+	Temporary bool
 	// Lives is how often one that is not durable was asked for. Each life may be sent a retained publication.
 	Lives int64
 }
@@ -89,6 +95,16 @@ func (l *Ledger) CopyFor(s Sighting, subscription *Subscription) Sighting {
 	return s
 }
 
+// Claimed notes that a copy was got for good by the consumer that subscribed.
+func (l *Ledger) Claimed(s Sighting) {
+	if s.serial >= 0 {
+		l.link(s.serial).claimed = true
+	}
+}
+
+// Due is when a message's put first fell due.
+func (l *Ledger) Due(serial Serial) time.Duration { return l.record(serial).due }
+
 // Stamp is enough of a body to name what was sighted. It is valid until the next Stamp.
 func (l *Ledger) Stamp(s Sighting) []byte { return AppendID(l.stamp[:MinBody/2], s.serial) }
 
@@ -130,8 +146,9 @@ func (l *Ledger) enterPublication(a *Account, serial Serial, lastRetained map[st
 			continue
 		}
 		since, ever := stream.owedSince()
-		live := l.putAt(serial) > since
-		if c.answer = InDoubt; happened && ever && (live || lasts) {
+		putAt := l.putAt(serial)
+		live := putAt > since
+		if c.answer = InDoubt; happened && (ever && (live || lasts) || stream.owedEarlier(c, serial, putAt)) {
 			c.answer = Accepted
 		}
 		if audience.Topic != "" && copies > 1 {
@@ -139,6 +156,9 @@ func (l *Ledger) enterPublication(a *Account, serial Serial, lastRetained map[st
 		}
 		if audience.Topic != "" && (!ever || !live) {
 			c.seen &^= reordered // it was replayed
+		}
+		if stream.Subscription.Private && l.takenByAnother(serial+1+Serial(i)) {
+			c.seen |= misdelivered
 		}
 		at := l.steps[c.trail]
 		if c.reason != 0 {
@@ -155,12 +175,24 @@ func (l *Ledger) enterPublication(a *Account, serial Serial, lastRetained map[st
 	}
 }
 
+func (l *Ledger) takenByAnother(serial Serial) bool {
+	return l.record(serial).seen&(onLocal|got) == onLocal|got && !l.link(serial).claimed
+}
+
 func (s *Stream) owedSince() (time.Duration, bool) {
 	if s.owing == nil {
 		s.owing = &owing{}
 		s.owing.since, s.owing.ever = s.Subscription.Since(s.Source)
 	}
 	return s.owing.since, s.owing.ever
+}
+
+func (s *Stream) owedEarlier(c *record, publication Serial, putAt time.Duration) bool {
+	to := s.Subscription
+	if to.Earlier == nil || c.seen&delivered != 0 || to.Temporary && c.seen&landed != 0 {
+		return false
+	}
+	return to.Earlier(s.Source, publication, putAt)
 }
 
 type owing struct {

@@ -14,8 +14,14 @@ type Consumer struct {
 	Starts int64 `json:"starts"`
 }
 
+// The figures that say whether a consumer did anything.
+const (
+	Commits   Check = "commits"
+	Rollbacks Check = "rollbacks"
+)
+
 // ConsumerChecks are a consumer's figures.
-var ConsumerChecks = []Check{"commits", "rollbacks", "commits_in_doubt", "starts"}
+var ConsumerChecks = []Check{Commits, Rollbacks, "commits_in_doubt", "starts"}
 
 // Of is the figure that one of ConsumerChecks names.
 func (c *Consumer) Of(check Check) int64 {

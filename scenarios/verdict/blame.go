@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/mqesim/mqesim/engine/defs"
-	"github.com/mqesim/mqesim/engine/route"
 	"github.com/mqesim/mqesim/faults"
 	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/scenarios/ledger"
@@ -92,11 +91,8 @@ func (f flowCase) explainLost(t *ledger.Trouble, s subject) []string {
 	if t.Queue == nil && f.def.Consumer != 0 {
 		return []string{fmt.Sprintf("%s %s never put.", s.they, s.were)}
 	}
-	if held := defs.Reason(t.Held); len(f.def.Topics) > 0 && held != defs.BackedOut && route.Undeliverable(held) {
-		return []string{fmt.Sprintf("%s may have been dropped as %s: a broker does not wait for a subscription that is not durable.", s.they, held)}
-	}
-	if t.Queue == nil && len(f.def.Topics) > 0 {
-		return []string{fmt.Sprintf("%s never left %s. A subscription gets there only if each broker has a route to the next, both ways.", s.they, t.Source)}
+	if notes := f.explainUncopied(t, s); notes != nil {
+		return notes
 	}
 	if t.Queue == nil {
 		return []string{fmt.Sprintf("%s %s accepted, but never stored.", s.they, s.were)}

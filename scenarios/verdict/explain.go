@@ -70,6 +70,9 @@ func (f flowCase) explainTrouble(check result.Check, t *ledger.Trouble, s subjec
 	switch check {
 	case result.Refused:
 		first := fmt.Sprintf("%s %s refused as %s, first on %s at %s.", s.they, s.were, reason, t.Source, units.FormatDuration(t.Due))
+		if reason == defs.Loop && f.def.Consumer != 0 {
+			return []string{first, "Consumers forward them round in a circle, or the route does."}
+		}
 		return append([]string{first, f.meaning(t, reason)}, f.refusalAdvice(reason)...)
 	case result.Stuck:
 		return f.explainStuck(t, s)
@@ -91,7 +94,7 @@ func (f flowCase) explainTrouble(check result.Check, t *ledger.Trouble, s subjec
 	case result.Reordered:
 		return append([]string{fmt.Sprintf("%s came to %s after a later message did.", s.they, t.Queue)}, append(f.blameAnywhere(t), f.clusterNotes(t)...)...)
 	case result.Misdelivered:
-		return []string{fmt.Sprintf("%s came to %s, where the routing rules do not lead.", s.they, t.Queue)}
+		return []string{f.explainMisdelivered(t, s)}
 	}
 	return append([]string{fmt.Sprintf("%s %s changed on the way to %s.", s.they, s.were, t.Queue)}, f.tamperNotes()...)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/engine/route"
 	"github.com/mqesim/mqesim/faults"
 	"github.com/mqesim/mqesim/scenarios/ledger"
 	"github.com/mqesim/mqesim/scenarios/result"
@@ -73,6 +74,32 @@ func (f flowCase) explainLeft(t *ledger.Trouble, s subject, def *defs.Queue) []s
 		notes = append(notes, fmt.Sprintf("It waits for a trigger, which takes more messages, or more urgent ones (%s).", def.At))
 	}
 	return append(notes, f.lastingFaults()...)
+}
+
+// explainUncopied is for the lost copies of publications, if it was a broker that left them out.
+func (f flowCase) explainUncopied(t *ledger.Trouble, s subject) []string {
+	switch held := defs.Reason(t.Held); {
+	case len(f.def.Topics) == 0:
+	case held == defs.Loop && t.Queue != nil && t.Queue.Name == string(defs.StreamQ):
+		return []string{fmt.Sprintf("%s %s dropped from %s as a loop: a subscription cannot feed a broker.", s.they, s.were, t.Queue)}
+	case held != defs.BackedOut && route.Undeliverable(held):
+		return []string{fmt.Sprintf("%s may have been dropped as %s: a broker does not wait for a subscription that is not durable.", s.they, held)}
+	case t.Queue == nil:
+		return []string{
+			fmt.Sprintf("%s never left %s, whose broker had not heard of the subscription, or had forgotten it.", s.they, t.Source),
+			"Each broker needs a route to the next, both ways, and a disk that lasts.",
+		}
+	}
+	return nil
+}
+
+func (f flowCase) explainMisdelivered(t *ledger.Trouble, s subject) string {
+	if len(f.def.Topics) > 0 && t.Queue != nil {
+		if all := f.consumersOf(t.Queue, func(*spec.Consumer) bool { return true }); len(all) > 1 && slices.ContainsFunc(all, func(c *spec.Consumer) bool { return c.Topic != "" }) {
+			return fmt.Sprintf("%s %s for the subscriber on %s, which has another consumer too. Give each a queue of its own.", s.they, s.were, t.Queue)
+		}
+	}
+	return fmt.Sprintf("%s came to %s, where the routing rules do not lead.", s.they, t.Queue)
 }
 
 // outputNotes says how a consumer that puts outside a unit of work came to repeat or to lose.
