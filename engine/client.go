@@ -130,7 +130,8 @@ func (c *client) Call(call *Call) {
 		return
 	}
 	c.awaited = awaited{any: true, get: call.Verb == Get, wait: call.Wait}
-	b := append(c.outgoing[:0], byte(call.Verb), byte(call.Reason))
+	b := c.outgoing[:0]
+	b = append(b, byte(call.Verb), byte(call.Reason))
 	for _, flag := range [...]bool{call.Outside, call.Wait, call.Durable, call.QueuePersistence, call.Filter != nil} {
 		b = codec.AppendFlag(b, flag)
 	}

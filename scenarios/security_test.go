@@ -227,7 +227,7 @@ var _ = Describe("a client", func() {
 		Entry(nil, `kind = "revoke-certificate", qmgr = "B"`), Entry(nil, `kind = "expire-certificate", qmgr = "B"`),
 	)
 
-	It("is said to be unauthorized, if it is", func() {
+	It("that is not allowed is said to be so", func() {
 		r := run(duplex, ten, served, queueAtB(password, `allow=["A"]`), set("flow.f", "from=B"), set("consumer.c", "client=C"))
 		Expect(r.Failures).To(ContainElement(HaveField("Detail", `consumer "c" on C is not authorized to use Q@B`)))
 	})
