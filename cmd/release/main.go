@@ -63,7 +63,7 @@ func build(target string) (name string, archive []byte, err error) {
 	defer func() { _ = os.RemoveAll(stage) }()
 	packing := formatFor(system)
 	program := filepath.Join(stage, packing.program)
-	compile := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", program, "./cmd/mqesim")
+	compile := exec.Command("go", "build", "-buildvcs=auto", "-trimpath", "-ldflags=-s -w", "-o", program, "./cmd/mqesim")
 	compile.Env, compile.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
 	if err := compile.Run(); err != nil {
 		return "", nil, err
