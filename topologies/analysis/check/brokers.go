@@ -18,6 +18,9 @@ func (c *checker) checkBroker(id topologies.ID) {
 		default:
 			c.checkWay(feed.From, feed.To, own, "", "Publications and subscriptions from its parent")
 		}
+		if feed.Kind == analysis.ParentKind && c.Guarded() {
+			c.checkStreamCover(feed)
+		}
 	}
 }
 

@@ -87,3 +87,23 @@ func (c *checker) checkRegistration(id, server topologies.ID) {
 		raise("its pin is not the one that " + string(serverName) + " has for it").fix("Make its pin agree with the server's pins.")
 	}
 }
+
+// checkStreamCover finds publications that are bound for a queue with a cryptor, and come to its broker in the clear.
+func (c *checker) checkStreamCover(stream analysis.Feed) {
+	r := &c.Trace(stream.From, stream.To)[0]
+	open, broker := openHop(r), r.Last().At
+	if r.Outcome != analysis.Delivered || open < 0 {
+		return
+	}
+	sender, receiver := r.Hops[open].Request.Self, r.Hops[open+1].Request.Self
+	for _, feed := range c.Feeds(broker) {
+		if feed.Kind != analysis.SubscriptionKind {
+			continue
+		}
+		if protected := protectedHop(&c.Trace(broker, feed.To)[0]); protected != nil {
+			c.raise(InTheClear, feed.Subject, c.tableNamed(sender)).
+				say("Publications for it cross from %s to %s in the clear, though %s on %s has a cryptor.", sender, receiver, protected.Queue.Name, protected.Request.Self).
+				fix("Give a cryptor to the local queue %s on %s, and to any queue that stores them on the way.", defs.StreamQ, c.qmgr(broker).TableName())
+		}
+	}
+}
