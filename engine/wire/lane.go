@@ -106,7 +106,7 @@ func (o Open) Append(b []byte) []byte {
 		b = append(b, how|fromQueue)
 	}
 	if how&hasProtection != 0 {
-		b = o.Protection.append(b)
+		b = o.append(b)
 	}
 	b = codec.AppendNumber(codec.AppendNumber(b, o.Over), o.NextSize)
 	for _, relay := range o.Relays {
