@@ -129,6 +129,18 @@ var _ = Describe("Real queue managers", func() {
 		Expect(s.output("B", "get", "Q")).To(Equal("one\ntwo\n"))
 	})
 
+	It("leave no part of a message in a file that is full", func() {
+		s, lines := newSite(), numberedLines(100, 50)
+		s.serve("B")
+		s.put("B", lines...)
+		get := func(script string) error {
+			return s.command(append([]string{"sh", "-c", script + `exec "$@" >> got`, "sh"}, s.at("B", "get", "Q").Args...)...).Run()
+		}
+		Expect(get("ulimit -f 1 && ")).To(MatchError("exit status 1"))
+		Expect(get("")).To(Succeed())
+		Expect(os.ReadFile(filepath.Join(s.folder, "got"))).To(BeEquivalentTo(strings.Join(lines, "")))
+	})
+
 	It("take commands in a topology's words, and leave a journal that shows its damage", func() {
 		s := newSite()
 		end := s.serve("B")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"syscall"
@@ -70,6 +71,9 @@ func (r *Reading) flush(sync bool) (whole int, err error) {
 	}
 	size, err := r.to.Write(r.waiting.Bytes())
 	whole, _ = slices.BinarySearch(r.ends, size+1)
+	if err != nil && r.stored {
+		err = errors.Join(err, r.takeBack(size-append([]int{0}, r.ends...)[whole]))
+	}
 	r.waiting.Reset()
 	if r.ends = r.ends[:0]; sync && r.stored {
 		if unsynced := r.to.Sync(); unsynced != nil {
@@ -77,6 +81,18 @@ func (r *Reading) flush(sync bool) (whole int, err error) {
 		}
 	}
 	return whole, err
+}
+
+// takeBack removes the part of a message that a full file took, lest the next get continue its line.
+func (r *Reading) takeBack(size int) error {
+	if size == 0 {
+		return nil
+	}
+	end, err := r.to.Seek(-int64(size), io.SeekCurrent)
+	if err != nil {
+		return err
+	}
+	return r.to.Truncate(end)
 }
 
 // Browse writes the messages on the queue.
