@@ -125,6 +125,22 @@ var _ = Describe("A queue manager", func() {
 		Eventually(n.bodies(to, "Q")).Should(Equal([]string{"once", "twice", "thrice"}))
 	})
 
+	It("refuses one of two with the same name that take turns", func() {
+		n.define(strings.Replace(pair("tcp", plainQ), "reconnect", `idle_close = "100ms", reconnect`, 1))
+		b := n.serve("B")
+		n.serve("A")
+		twin := n.serve("A", func(c *host.Config) { c.Data, c.Listen = n.path("twin"), everywhere("127.0.0.1:0") })
+		first, to := n.dial("A", "till"), n.dial("B", "admin")
+		n.put(first, "Q@B", "first")
+		Eventually(n.bodies(to, "Q")).Should(HaveLen(1))
+		n.put(must(n.dialAt(twin.address, "A", "till")), "Q@B", "twin")
+		Eventually(n.bodies(to, "Q")).Should(HaveLen(2))
+		twin.stop()
+		n.put(first, "Q@B", "kept")
+		Eventually(b.log).Should(gbytes.Say("was served while this one ran"))
+		Expect(n.bodies(to, "Q")()).To(Equal([]string{"first", "twin"}))
+	})
+
 	It("keeps its files and credentials from others", func() {
 		if runtime.GOOS == "windows" {
 			Skip("files have no modes")

@@ -38,8 +38,22 @@ type twins struct {
 	// speaking is the socket whose bytes the engine is reading.
 	speaking *socket
 	// served are the sockets of each name's channels.
-	served  map[defs.Name][]*socket
+	served map[defs.Name][]*socket
+	// lives are those of each name that were last served, the latest last.
+	lives   map[defs.Name][]folder.Instance
 	refused int64
+}
+
+const livesRemembered = 8
+
+// cameBack reports whether a life was served both before and after another, so that the two ran at once.
+func (t *twins) cameBack(name defs.Name, newcomer folder.Instance) bool {
+	lives := t.lives[name]
+	if !slices.Contains(lives, newcomer) {
+		t.lives[name] = append(lives[max(0, len(lives)+1-livesRemembered):], newcomer)
+		return false
+	}
+	return lives[len(lives)-1] != newcomer
 }
 
 func (t *twins) AllowsChannel(from defs.Name) bool {
@@ -49,7 +63,7 @@ func (t *twins) AllowsChannel(from defs.Name) bool {
 	}
 	live := slices.DeleteFunc(t.served[from], func(k *socket) bool { return k.closed })
 	if t.served == nil {
-		t.served = map[defs.Name][]*socket{}
+		t.served, t.lives = map[defs.Name][]*socket{}, map[defs.Name][]folder.Instance{}
 	}
 	t.served[from] = live
 	for _, k := range live {
@@ -58,6 +72,11 @@ func (t *twins) AllowsChannel(from defs.Name) bool {
 			t.Log.Error("refused a channel: another queue manager with this name is connected; is one a copy of the other?", "qmgr", from)
 			return false
 		}
+	}
+	if t.cameBack(from, newcomer) {
+		t.refused++
+		t.Log.Error("refused a channel: another queue manager with this name was served while this one ran; stop one, and restart the other", "qmgr", from)
+		return false
 	}
 	for _, k := range live {
 		if k.instance != newcomer {
