@@ -43,7 +43,7 @@ type queueWatch struct {
 	own   gauge
 	def   *defs.Queue
 	book  ledger.Queue
-	// late is how long ago a real process did what it is being told.
+	// late is how long ago a real process did what it is being told. It is negative after the run's end.
 	late time.Duration
 }
 
@@ -170,7 +170,7 @@ func (q *queueWatch) Arrived(a *engine.Arrival) {
 }
 
 func (q *queueWatch) Expired(m *message.Message) {
-	q.run.ledger.Expired(q.run.apps.Stamp(m), &q.book, q.run.now())
+	q.run.ledger.Expired(q.run.apps.Stamp(m), &q.book, q.run.now()-min(q.late, 0))
 }
 
 func (q *queueWatch) HeldUp(m *message.Message, reason defs.Reason) {

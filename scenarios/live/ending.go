@@ -109,5 +109,5 @@ func (n *Network) Contents(ctx context.Context, id topologies.ID) (iter.Seq[engi
 		content.Queue = m.definition(route.KeyOf(content.Queue))
 		all = append(all, content)
 	}
-	return slices.Values(all), nil
+	return slices.Values(all), n.witness.tellExpiries(n.wallAt(n.world.Clock.Now()))
 }

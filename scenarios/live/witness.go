@@ -110,6 +110,18 @@ func (w *witness) tell(now message.WallTime) {
 	w.untold, w.stirs = slices.Delete(w.untold, 0, told), w.stirs+int64(told)
 }
 
+// tellExpiries tells of the messages that expired after the run's end, which would otherwise seem lost.
+func (w *witness) tellExpiries(end message.WallTime) error {
+	err := w.read()
+	for _, t := range w.untold {
+		if t.Kind == events.Expired && t.queues[t.Queue] != nil {
+			err = errors.Join(err, t.tell(time.Duration(end-t.At)))
+		}
+	}
+	w.untold = nil
+	return err
+}
+
 func (m *machine) definition(key route.QueueKey) *defs.Queue {
 	if def := m.table.Queue(key); def != nil {
 		return def
