@@ -204,8 +204,10 @@ func (r *run) play() result.Ending {
 
 func (r *run) checkStall() {
 	at := r.agenda.StallsAt()
-	r.stopped = r.stopped || at <= r.now()
-	r.clock.Set(r.stallTimer, at)
+	// Set for now, it would fire for ever while a real run's clock catches up.
+	if r.stopped = r.stopped || at <= r.now(); !r.stopped {
+		r.clock.Set(r.stallTimer, at)
+	}
 }
 
 // drained asks first whichever last said no, since a yes takes long.
