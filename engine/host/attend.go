@@ -82,6 +82,7 @@ func (a *attendant) serve(frames [][]byte) {
 			a.end()
 		}
 	}
+	a.request, a.message = calls.Request{}, message.Message{} // or they would keep a large frame's memory
 }
 
 func (a *attendant) hello(r *calls.Request) error {
