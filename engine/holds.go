@@ -69,5 +69,5 @@ func (q *QueueManager) WhenSafe(caller Caller) {
 
 // Trim lets go of the memory that was kept for messages to come, and of the last that came.
 func (p *Pool) Trim() {
-	p.entries, p.records, p.decoded, p.arrival = nil, nil, message.Message{}, Arrival{}
+	p.entries, p.records, p.answer, p.decoded, p.arrival = nil, nil, nil, message.Message{}, Arrival{}
 }
