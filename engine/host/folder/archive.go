@@ -98,5 +98,5 @@ func (f *Folder) retire(name string) error {
 	if err = f.reserve.spend(0, func() error { return os.Rename(f.mirrorPath(name), filepath.Join(f.Archive, name)) }); err != nil {
 		return err
 	}
-	return syncFolder(f.Archive)
+	return SyncNames(f.Archive)
 }

@@ -68,5 +68,5 @@ func Replace(path string, content []byte) error {
 	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return errors.Join(err, os.Remove(draft.Name()))
 	}
-	return errors.Join(os.Rename(draft.Name(), path), syncFolder(filepath.Dir(path)))
+	return errors.Join(os.Rename(draft.Name(), path), SyncNames(filepath.Dir(path)))
 }

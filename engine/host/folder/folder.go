@@ -119,7 +119,7 @@ func makeFolder(path string) error {
 	if err := os.Mkdir(path, folderMode); err != nil && !errors.Is(err, os.ErrExist) {
 		return err
 	}
-	return syncFolder(parent)
+	return SyncNames(parent)
 }
 
 // Close waits for the sync under way, and lets the folder go.
@@ -223,10 +223,10 @@ func (f *Folder) sync(files []journal.File, folder, archive bool) (err error) {
 		}
 	}
 	if folder {
-		err = errors.Join(err, syncFolder(f.Path))
+		err = errors.Join(err, SyncNames(f.Path))
 	}
 	if archive && f.Archive != "" {
-		err = errors.Join(err, syncFolder(f.mirrorPath("")))
+		err = errors.Join(err, SyncNames(f.mirrorPath("")))
 	}
 	return err
 }

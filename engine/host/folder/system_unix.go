@@ -12,7 +12,8 @@ import (
 	"github.com/mqesim/mqesim/internal/units"
 )
 
-func syncFolder(path string) error {
+// SyncNames makes the making and removing of a folder's files last.
+func SyncNames(path string) error {
 	folder, err := os.Open(path)
 	if err != nil {
 		return err

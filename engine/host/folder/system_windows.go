@@ -12,7 +12,8 @@ import (
 )
 
 // syncFolder does nothing: Windows has no call for it.
-func syncFolder(string) error { return nil }
+// SyncNames has nothing to do, as Windows cannot sync a folder.
+func SyncNames(string) error { return nil }
 
 func isFull(err error) bool {
 	return errors.Is(err, windows.ERROR_DISK_FULL) || errors.Is(err, windows.ERROR_HANDLE_DISK_FULL)

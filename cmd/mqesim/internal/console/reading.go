@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/mqesim/mqesim/engine"
 	"github.com/mqesim/mqesim/engine/host/client"
+	"github.com/mqesim/mqesim/engine/host/folder"
 	"github.com/mqesim/mqesim/internal/source"
 	"github.com/mqesim/mqesim/reports"
 )
@@ -44,6 +46,9 @@ func (r *Reading) Open() (err error) {
 	}
 	info, err := r.to.Stat()
 	r.terminal, r.stored = term.IsTerminal(int(r.to.Fd())), err == nil && info.Mode().IsRegular()
+	if r.stored && r.to != os.Stdout { // or a power loss could take a new file, with messages that were confirmed
+		return folder.SyncNames(filepath.Dir(r.JSON))
+	}
 	return err
 }
 
