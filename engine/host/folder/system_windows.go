@@ -11,7 +11,6 @@ import (
 	"github.com/mqesim/mqesim/internal/units"
 )
 
-// syncFolder does nothing: Windows has no call for it.
 // SyncNames has nothing to do, as Windows cannot sync a folder.
 func SyncNames(string) error { return nil }
 
