@@ -78,7 +78,8 @@ func (m mutant) build(folder string) string {
 	Expect(err).NotTo(HaveOccurred())
 	Expect(os.WriteFile(changed, []byte(m.source()), 0o600)).To(Succeed())
 	Expect(os.WriteFile(overlay, replacement, 0o600)).To(Succeed())
-	output, err := exec.Command("go", "build", "-overlay", overlay, "-o", command, root+"/cmd/mqesim").CombinedOutput()
+	// Debugging data would only slow each build.
+	output, err := exec.Command("go", "build", "-gcflags=github.com/mqesim/...=-dwarf=false", "-ldflags=-s -w", "-overlay", overlay, "-o", command, root+"/cmd/mqesim").CombinedOutput()
 	Expect(err).NotTo(HaveOccurred(), "%s", output)
 	return command
 }
