@@ -34,7 +34,7 @@ var _ = Describe("A study that is killed half way", func() {
 		Expect(os.WriteFile(filepath.Join(folder, "r.json"), []byte("old"), 0o600)).To(Succeed())
 
 		checkpoints := func() []string {
-			found, _ := filepath.Glob(filepath.Join(folder, ".mqesim-*"))
+			found, _ := filepath.Glob(filepath.Join(folder, ".mqesim-*.checkpoint"))
 			return found
 		}
 		finished := func() int {
@@ -62,7 +62,7 @@ var _ = Describe("A study that is killed half way", func() {
 		for _, name := range []string{"r.json", "r.csv", "r.html"} {
 			Expect(bytes.Equal(contents(folder, name), contents(plain, name))).To(BeTrue(), name)
 		}
-		Expect(checkpoints()).To(BeEmpty())
+		Expect(filepath.Glob(filepath.Join(folder, ".mqesim-*"))).To(BeEmpty())
 	})
 })
 
