@@ -124,10 +124,11 @@ func (t *Topology) CertificateServer() (ID, bool) {
 	return 0, false
 }
 
-// Has reports whether any queue, or model of one, fits.
-func (t *Topology) Has(fits func(defs.Queue) bool) bool {
+// HasGuard reports whether the guard of any queue, or model of one, fits.
+func (t *Topology) HasGuard(fits func(defs.Guard) bool) bool {
+	guarded := func(q defs.Queue) bool { return fits(q.Guard) }
 	for _, qmgr := range t.Tables() {
-		if slices.ContainsFunc(qmgr.Defs.Queues, fits) || slices.ContainsFunc(qmgr.Defs.Models, fits) {
+		if slices.ContainsFunc(qmgr.Defs.Queues, guarded) || slices.ContainsFunc(qmgr.Defs.Models, guarded) {
 			return true
 		}
 	}
@@ -137,7 +138,7 @@ func (t *Topology) Has(fits func(defs.Queue) bool) bool {
 // Guarded reports whether its queue managers need credentials.
 func (t *Topology) Guarded() bool {
 	_, serves := t.CertificateServer()
-	return serves || t.Has(func(q defs.Queue) bool { return q.Guard != defs.Guard{} })
+	return serves || t.HasGuard(func(g defs.Guard) bool { return g != defs.Guard{} })
 }
 
 // Doubtful reports whether a mistake has been found already, which may have hidden a definition.

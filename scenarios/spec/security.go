@@ -8,8 +8,7 @@ import (
 
 // hasGuard reports whether a queue of the topology, or one that an admin message defines, has a guard that fits.
 func (s *Scenario) hasGuard(fits func(defs.Guard) bool) bool {
-	return s.Topology.Has(func(q defs.Queue) bool { return fits(q.Guard) }) ||
-		slices.ContainsFunc(s.Admins, func(a Admin) bool { return fits(a.Command.Guard()) })
+	return s.Topology.HasGuard(fits) || slices.ContainsFunc(s.Admins, func(a Admin) bool { return fits(a.Command.Guard()) })
 }
 
 // Secure reports whether its queue managers need credentials.

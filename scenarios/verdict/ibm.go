@@ -27,10 +27,15 @@ func (f flowCase) routeOf(t *ledger.Trouble, fits func(*analysis.Route) bool) (*
 	if !f.Scenario.Topology.HasIBM() {
 		return nil, nil
 	}
+	return f.firstRoute(t, func(r *analysis.Route) bool { return r.TouchesIBM() && fits(r) })
+}
+
+// firstRoute offers each route of the flow, from a trouble's source, until one fits.
+func (f flowCase) firstRoute(t *ledger.Trouble, fits func(*analysis.Route) bool) (*analysis.Walker, *analysis.Route) {
 	w := analysis.NewWalker(f.Scenario.Topology)
 	for _, address := range f.def.Targets[:min(len(f.def.Targets), targetsTraced)] {
 		for _, r := range w.TraceFrom(defs.Name(t.Source), address) {
-			if r.TouchesIBM() && fits(&r) {
+			if fits(&r) {
 				return w, &r
 			}
 		}

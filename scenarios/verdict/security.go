@@ -25,20 +25,19 @@ type Certificate struct {
 
 // whyUnauthorized names a guard that does not fit, or else a certificate on the way that is not valid.
 func (f flowCase) whyUnauthorized(t *ledger.Trouble) string {
-	w := analysis.NewWalker(f.Scenario.Topology)
 	var provers []topologies.ID
-	for _, address := range f.def.Targets[:min(len(f.def.Targets), targetsTraced)] {
-		for _, r := range w.TraceFrom(defs.Name(t.Source), address) {
-			if r.Reason == defs.NotAuthorized {
-				return "The cause: " + w.Problem(&r) + "."
-			}
-			provers = append(provers, r.Certified()...)
-		}
+	w, denied := f.firstRoute(t, func(r *analysis.Route) bool {
+		provers = append(provers, r.Certified()...)
+		return r.Reason == defs.NotAuthorized
+	})
+	if denied != nil {
+		return "The cause: " + w.Problem(denied) + "."
 	}
-	for _, s := range f.suspects(func(s faults.Strike, _ *topologies.QMgr) bool {
+	struck := f.suspects(func(s faults.Strike, _ *topologies.QMgr) bool {
 		return (s.Fault.Kind.OnCertificates() || s.Fault.Kind == faults.Clock) && slices.Contains(provers, s.Fault.QMgrs[s.Target])
-	}) {
-		return f.describe(s) + ", and a queue on the way demands a certificate that is valid at both ends."
+	})
+	if len(struck) > 0 {
+		return f.describe(struck[0]) + ", and a queue on the way demands a certificate that is valid at both ends."
 	}
 	for _, id := range provers {
 		if lapse := f.lapseOf(id); lapse != "" {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/route"
@@ -41,10 +42,8 @@ func (d *Denial) String() string {
 
 // GuardWords leaves out the compressor, which never decides a route.
 func GuardWords(g defs.Guard) string {
-	if g.Cryptor != 0 && g.Authenticator != 0 {
-		return fmt.Sprintf("cryptor %v and authenticator %v", g.Cryptor, g.Authenticator)
-	}
-	return cmp.Or(phrases{}.and(g.Cryptor != 0, "cryptor "+g.Cryptor.String()).and(g.Authenticator != 0, "authenticator "+g.Authenticator.String()).String(), "no protection")
+	parts := phrases{}.and(g.Cryptor != 0, "cryptor "+g.Cryptor.String()).and(g.Authenticator != 0, "authenticator "+g.Authenticator.String())
+	return cmp.Or(strings.Join(parts, " and "), "no protection")
 }
 
 // circuit is how a message comes, since it was last stored.
@@ -112,11 +111,12 @@ func (w *Walker) authorize() Denial {
 		denial, teacher := w.follow(from, c, discovering)
 		if teacher == nil {
 			return denial
-		} else if raised := c.guard.Raised(teacher.Guard); lessons < route.MaxLessons && raised != c.guard {
-			c.guard = raised
-			continue
 		}
-		return Denial{Queue: teacher, Owner: denial.Owner, Guard: c.guard, Name: c.name, Torn: true}
+		raised := c.guard.Raised(teacher.Guard)
+		if lessons == route.MaxLessons || raised == c.guard {
+			return Denial{Queue: teacher, Owner: denial.Owner, Guard: c.guard, Name: c.name, Torn: true}
+		}
+		c.guard = raised
 	}
 }
 

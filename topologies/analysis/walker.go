@@ -48,7 +48,7 @@ func (h *Hop) storing() storing {
 
 // NewWalker returns a walker for a topology.
 func NewWalker(t *topologies.Topology) *Walker {
-	return &Walker{Topology: t, guarded: t.Has(func(q defs.Queue) bool { return q.Secured() }), visits: make([]int32, len(t.QMgrs)), hosts: map[defs.Name]topologies.ID{}}
+	return &Walker{Topology: t, guarded: t.HasGuard(defs.Guard.Secured), visits: make([]int32, len(t.QMgrs)), hosts: map[defs.Name]topologies.ID{}}
 }
 
 // Trace gives each way in which a message that is put at a queue manager can end, the best first.
