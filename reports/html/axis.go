@@ -4,9 +4,6 @@ import (
 	"math"
 	"time"
 
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/vg"
-
 	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/reports"
 )
@@ -15,9 +12,22 @@ import (
 type axis struct {
 	label     string
 	low, high float64
-	ticks     []plot.Tick
-	// place, if set, says where on it a value stands.
-	place func(float64) float64
+	ticks     []tick
+	// scale, if set, is applied to each value. It has been to low and high.
+	scale func(float64) float64
+}
+
+type tick struct {
+	value float64
+	label string
+}
+
+// share is how far along the axis a value stands, from 0 to 1.
+func (a axis) share(value float64) length {
+	if a.scale != nil {
+		value = a.scale(value)
+	}
+	return length((value - a.low) / (a.high - a.low))
 }
 
 // clockSteps are the round lengths of time that are not round numbers of seconds.
@@ -58,7 +68,7 @@ func evenAxis(label string, unit reports.Unit, high, finest float64, steps int) 
 	}
 	a, step := axis{label: label, high: high}, stepFor(unit, max(high/float64(steps), finest))
 	for i := 0.0; i*step <= high; i++ {
-		a.ticks = append(a.ticks, plot.Tick{Value: i * step, Label: unit.Format(i * step)})
+		a.ticks = append(a.ticks, tick{value: i * step, label: unit.Format(i * step)})
 	}
 	return a
 }
@@ -70,7 +80,7 @@ func valueAxis(label string, unit reports.Unit, high, finest float64) axis {
 	return evenAxis(label, unit, high*headroom, finest, 6)
 }
 
-func timeAxis(end time.Duration, width vg.Length) axis {
+func timeAxis(end time.Duration, width length) axis {
 	return evenAxis("simulated time", reports.InMilliseconds, milliseconds(end), 0, int(width/55))
 }
 
@@ -82,7 +92,7 @@ var decades = []time.Duration{
 func logTime(d time.Duration) float64 { return math.Log10(float64(max(d, decades[0]))) }
 
 // logAxis is for values that logTime gives.
-func logAxis(label string, least, most time.Duration, width vg.Length) axis {
+func logAxis(label string, least, most time.Duration, width length) axis {
 	first, last := 0, len(decades)-1
 	for decades[first+1] < least && first+2 < last {
 		first++
@@ -92,7 +102,7 @@ func logAxis(label string, least, most time.Duration, width vg.Length) axis {
 	}
 	a := axis{label: label, low: logTime(decades[first]), high: logTime(decades[last])}
 	for every := (last-first)/int(width/40) + 1; first <= last; first += every {
-		a.ticks = append(a.ticks, plot.Tick{Value: logTime(decades[first]), Label: units.FormatDuration(decades[first])})
+		a.ticks = append(a.ticks, tick{value: logTime(decades[first]), label: units.FormatDuration(decades[first])})
 	}
 	return a
 }
@@ -100,17 +110,17 @@ func logAxis(label string, least, most time.Duration, width vg.Length) axis {
 func percentAxis(label string, high float64) axis {
 	a := evenAxis(label, reports.InCounts, high*1.03, 0, 6)
 	for i := range a.ticks {
-		a.ticks[i].Label += "%"
+		a.ticks[i].label += "%"
 	}
 	return a
 }
 
 // compressedAxis is even up to about the knee and logarithmic above, so it has a place for 0.
 func compressedAxis(label string, knee, high float64) axis {
-	place := func(value float64) float64 { return math.Asinh(value / knee) }
-	a := axis{label: label, high: place(high) * headroom, ticks: []plot.Tick{{Label: "0"}}, place: place}
-	for value := math.Pow(10, math.Ceil(math.Log10(knee/2))); place(value) <= a.high; value *= 10 {
-		a.ticks = append(a.ticks, plot.Tick{Value: place(value), Label: reports.InCounts.Format(value)})
+	scale := func(value float64) float64 { return math.Asinh(value / knee) }
+	a := axis{label: label, high: scale(high) * headroom, ticks: []tick{{label: "0"}}, scale: scale}
+	for value := math.Pow(10, math.Ceil(math.Log10(knee/2))); scale(value) <= a.high; value *= 10 {
+		a.ticks = append(a.ticks, tick{value: value, label: reports.InCounts.Format(value)})
 	}
 	return a
 }

@@ -5,11 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
-
 	"github.com/mqesim/mqesim/scenarios/study"
 )
 
@@ -42,7 +37,7 @@ func (s Study) strands() (along study.Factor, strands []strand) {
 }
 
 // compare draws each cell's estimate, with its interval, against what was varied.
-func (s Study) compare(title string, estimates []*study.Estimate, upright func(high float64) axis) *chart {
+func (s Study) compare(title string, estimates []*study.Estimate, yAxis func(high float64) axis) *chart {
 	c := &chart{Title: title}
 	along, strands := s.strands()
 	if len(strands) > len(pens) {
@@ -56,16 +51,16 @@ func (s Study) compare(title string, estimates []*study.Estimate, upright func(h
 			high = max(high, top)
 		}
 	}
-	p := newPlot(valuesAxis(along), upright(high))
-	addGrid(p)
+	p := newPlot(half, chartHeight, valuesAxis(along), yAxis(high))
+	p.addGrid()
 	for place, st := range strands {
 		if len(strands) > 1 {
-			c.Legend = append(c.Legend, keyOf(place, st.name, ""))
+			c.Legend = append(c.Legend, key{st.name, "", pens[place]})
 		}
 		// Strands stand a little apart, so that no interval hides another.
 		addStrand(p, place, (float64(place)-float64(len(strands)-1)/2)*0.07, st, estimates)
 	}
-	c.Wide = inline(p, half, chartHeight)
+	c.Wide = p
 	return c
 }
 
@@ -84,29 +79,22 @@ func valuesAxis(along study.Factor) axis {
 		widest = max(widest, len([]rune(shorten(value, longest)))+2)
 	}
 	for place := 0; place < len(along.Values); place += (len(along.Values)*widest-1)/lettersAcross + 1 {
-		a.ticks = append(a.ticks, plot.Tick{Value: float64(place), Label: shorten(along.Values[place], longest)})
+		a.ticks = append(a.ticks, tick{value: float64(place), label: shorten(along.Values[place], longest)})
 	}
 	return a
 }
 
-func addStrand(p *plot.Plot, place int, offset float64, st strand, estimates []*study.Estimate) {
-	var points plotter.XYs
+func addStrand(p *plot, place int, offset float64, st strand, estimates []*study.Estimate) {
+	var points []point
 	var drawn []*study.Estimate
 	for step, cell := range st.cells {
 		if e := estimates[cell]; e != nil {
-			points, drawn = append(points, plotter.XY{X: float64(step) + offset, Y: e.Mean}), append(drawn, e)
+			points, drawn = append(points, point{x: float64(step) + offset, y: e.Mean}), append(drawn, e)
 		}
 	}
-	addLine(p, place, points)
-	p.Add(painter(func(c draw.Canvas, x, y func(float64) vg.Length) {
-		thin := draw.LineStyle{Color: pens[place].Color, Width: 1}
-		for i, e := range drawn {
-			low, high := bounds(e)
-			at := x(points[i].X)
-			c.StrokeLine2(thin, at, y(low), at, y(high))
-			c.StrokeLine2(thin, at-3.5, y(low), at+3.5, y(low))
-			c.StrokeLine2(thin, at-3.5, y(high), at+3.5, y(high))
-			c.DrawGlyphNoClip(draw.GlyphStyle{Color: thin.Color, Radius: 2, Shape: draw.CircleGlyph{}}, vg.Point{X: at, Y: y(e.Mean)})
-		}
-	}))
+	p.addLine(pens[place], points)
+	for i, e := range drawn {
+		low, high := bounds(e)
+		p.addInterval(pens[place].Colour, points[i], low, high)
+	}
 }

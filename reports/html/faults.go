@@ -1,14 +1,10 @@
 package html
 
 import (
-	"image/color"
+	"fmt"
 	"math"
 	"slices"
 	"time"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/mqesim/mqesim/faults"
 	"github.com/mqesim/mqesim/scenarios/trace"
@@ -59,17 +55,18 @@ func darkest(lanes []*lane) (all shading) {
 }
 
 // paint fills a band with one box for each stretch of like slots, in a few tones from faintest to darkest.
-func (s *shading) paint(c draw.Canvas, bottom, top vg.Length, faintest, darkest float64) {
+func (s *shading) paint(p *plot, top, bottom length, faintest, darkest float64) {
 	const tones = 5
 	tone := func(slot int) float64 { return math.Ceil(s[slot]*tones - 1e-6) }
-	edge := func(slot int) vg.Length { return c.X(float64(slot) / slots) }
+	edge := func(slot int) length { return p.left + (p.right-p.left)*length(slot)/slots }
 	for first, end := 0, 0; first < slots; first = end {
 		for end < slots && tone(end) == tone(first) {
 			end++
 		}
 		if tone(first) > 0 {
 			opacity := faintest + (darkest-faintest)*(tone(first)-1)/(tones-1)
-			box(c, color.Gray{uint8(255 * (1 - opacity))}, edge(first), edge(end), bottom, top)
+			grey := fmt.Sprintf("%02x", uint8(255*(1-opacity)))
+			p.addBox(colour("#"+grey+grey+grey), edge(first), edge(end), top, bottom)
 		}
 	}
 }
@@ -80,19 +77,14 @@ func faultChart(lanes []*lane, end time.Duration) *chart {
 	if len(shown) < len(lanes) {
 		shown[mostLanes-1] = &lane{"all the others", darkest(lanes[mostLanes-1:])}
 	}
-	c.draw(vg.Length(27*len(shown)+34), func(width vg.Length) *plot.Plot {
-		p := newPlot(timeAxis(end, width), axis{high: float64(len(shown))})
-		p.HideY()
-		p.Add(painter(func(c draw.Canvas, _, y func(float64) vg.Length) {
-			style := p.X.Tick.Label
-			style.XAlign, style.YAlign = draw.XLeft, draw.YBottom
-			for place, l := range shown {
-				bottom := y(float64(len(shown)-1-place)) + 3
-				c.StrokeLine2(draw.LineStyle{Color: color.Gray{0xC0}, Width: 0.5}, c.Min.X, bottom+4, c.Max.X, bottom+4)
-				l.paint(c, bottom, bottom+8, 0.22, 0.8)
-				c.FillText(style, vg.Point{X: c.Min.X, Y: bottom + 9}, shorten(l.title, int(width/6)))
-			}
-		}))
+	c.draw(func(width length) *plot {
+		p := newPlot(width, length(27*len(shown))+topRoom+bottomRoom, timeAxis(end, width), axis{high: float64(len(shown))})
+		for place, l := range shown {
+			bottom := p.down(float64(len(shown)-1-place)) - 3
+			p.stroke(pen{Colour: "#c0c0c0", Width: 0.5}, level(p.left, p.right, bottom-4))
+			l.paint(p, bottom-8, bottom, 0.22, 0.8)
+			p.write(p.left, bottom-11, atStart, shorten(l.title, int(width/6)))
+		}
 		return p
 	})
 	return c

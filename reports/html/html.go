@@ -1,7 +1,6 @@
 // Package html writes a run, or a study, as one page that needs no other file, no script and no network.
 //
-// Users' text reaches a page only through html/template, or through gonum/plot's SVG, and both escape it.
-// The package stands apart from reports so that the Go API does not link the charts' fonts.
+// Users' text reaches a page only through html/template, which escapes it.
 package html
 
 import (

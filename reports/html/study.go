@@ -82,8 +82,8 @@ func (s Study) section(title string, kind study.Kind, checks []result.Check) sec
 			r := f.Row(cell, s.Cells[cell].Seeds)
 			t.add(false, append(s.Outline.Values(cell), r.Mean, r.Greatest, r.Difference)...)
 		}
-		upright := func(high float64) axis { return valueAxis(unitLabel(f), f.Unit(), high, 0) }
-		part.Figures = append(part.Figures, figure{s.compare(f.Title(), f.Estimates, upright), t})
+		yAxis := func(high float64) axis { return valueAxis(unitLabel(f), f.Unit(), high, 0) }
+		part.Figures = append(part.Figures, figure{s.compare(f.Title(), f.Estimates, yAxis), t})
 	}
 	return part
 }

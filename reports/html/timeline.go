@@ -6,18 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
-
 	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/reports"
 	"github.com/mqesim/mqesim/scenarios/history"
 	"github.com/mqesim/mqesim/scenarios/result"
 )
-
-const chartHeight = 170
 
 // timeline draws the charts that share a run's time axis.
 type timeline struct {
@@ -57,11 +50,11 @@ func (t *timeline) greatest(all []*history.Series, most int, noun string) (shown
 }
 
 func (t *timeline) levels(c *chart, all []*history.Series, label string, unit reports.Unit, noun string) *chart {
-	var lines []plotter.XYs
+	var lines [][]point
 	var shown []*history.Series
 	shown, c.Note = t.greatest(all, len(pens), noun)
 	for place, s := range shown {
-		c.Legend = append(c.Legend, keyOf(place, s.Name, "peak "+unit.Format(float64(s.Peak))))
+		c.Legend = append(c.Legend, key{s.Name, "peak " + unit.Format(float64(s.Peak)), pens[place]})
 		lines = append(lines, t.points(s, 1))
 	}
 	return t.draw(c, lines, func(high float64) axis { return valueAxis(label, unit, high, 1) })
@@ -84,12 +77,12 @@ func (t *timeline) rateCharts() (charts []*chart) {
 func (t *timeline) rates(c *chart, shown []*history.Series) *chart {
 	// A rate is taken over enough messages not to flicker, and over few enough to show its course.
 	const mostSteps, fewestSteps, messagesInStep = 150, 50, 20
-	var lines []plotter.XYs
+	var lines [][]point
 	for place, s := range shown {
 		for len(s.Buckets) > int(min(max(shown[0].Total/messagesInStep, fewestSteps), mostSteps)) {
 			s.Coarsen()
 		}
-		c.Legend = append(c.Legend, keyOf(place, s.Name, units.Counted(s.Total, "message")))
+		c.Legend = append(c.Legend, key{s.Name, units.Counted(s.Total, "message"), pens[place]})
 		lines = append(lines, t.points(s, 1/s.Width().Seconds()))
 	}
 	c.Note += "Each point is the mean over " + duration(shown[0].Width()) + "."
@@ -104,38 +97,27 @@ func (t *timeline) rates(c *chart, shown []*history.Series) *chart {
 }
 
 // points has one for each bucket, except along a flat stretch.
-func (t *timeline) points(s *history.Series, scale float64) (points plotter.XYs) {
+func (t *timeline) points(s *history.Series, scale float64) (points []point) {
 	last := len(s.Buckets) - 1
 	for i, bucket := range s.Buckets {
 		if i == 0 || i == last || bucket != s.Buckets[i-1] || bucket != s.Buckets[i+1] {
 			at := min(time.Duration(i)*s.Width()+s.Width()/2, t.end)
-			points = append(points, plotter.XY{X: milliseconds(at), Y: float64(bucket) * scale})
+			points = append(points, point{x: milliseconds(at), y: float64(bucket) * scale})
 		}
 	}
 	return points
 }
 
 // draw gives nil if there are no lines.
-func (t *timeline) draw(c *chart, lines []plotter.XYs, upright func(high float64) axis) *chart {
+func (t *timeline) draw(c *chart, lines [][]point, yAxis func(high float64) axis) *chart {
 	if len(lines) == 0 {
 		return nil
 	}
-	_, _, _, high := plotter.XYRange(slices.Concat(lines...))
-	y := upright(high)
-	if y.place != nil {
-		for _, line := range lines {
-			for i := range line {
-				line[i].Y = y.place(line[i].Y)
-			}
-		}
-	}
-	c.draw(chartHeight, func(width vg.Length) *plot.Plot {
-		p := newPlot(timeAxis(t.end, width), y)
-		p.Add(painter(func(c draw.Canvas, _, _ func(float64) vg.Length) { t.shade.paint(c, c.Min.Y, c.Max.Y, 0.025, 0.15) }))
-		addGrid(p)
-		for place, line := range slices.Backward(lines) {
-			addLine(p, place, line)
-		}
+	highest := slices.MaxFunc(slices.Concat(lines...), func(a, b point) int { return cmp.Compare(a.y, b.y) })
+	c.draw(func(width length) *plot {
+		p := newPlot(width, chartHeight, timeAxis(t.end, width), yAxis(highest.y))
+		t.shade.paint(p, p.top, p.bottom, 0.025, 0.15)
+		p.addLines(lines)
 		return p
 	})
 	return c
@@ -152,25 +134,22 @@ func latencyChart(h *history.History, flows []result.Flow) *chart {
 		c.Note += fmt.Sprintf(" The %d slowest of %d flows are shown.", len(pens), len(flows))
 		flows = flows[:len(pens)]
 	}
-	lines := make([]plotter.XYs, len(flows))
+	lines := make([][]point, len(flows))
 	least, most := units.MaxDuration, time.Duration(0)
 	for place, flow := range flows {
 		histogram, share := h.Latencies[flow.Name], 0.0
 		for within, count := range histogram.Cumulative() {
 			within = min(within, time.Duration(flow.Latency.Max))
 			least, most = min(least, within), max(most, within)
-			lines[place] = append(lines[place], plotter.XY{X: logTime(within), Y: share})
+			lines[place] = append(lines[place], point{x: logTime(within), y: share})
 			share = 100 * float64(count) / float64(histogram.Count)
-			lines[place] = append(lines[place], plotter.XY{X: logTime(within), Y: share})
+			lines[place] = append(lines[place], point{x: logTime(within), y: share})
 		}
-		c.Legend = append(c.Legend, keyOf(place, flow.Name, "p50 "+duration(flow.Latency.P50)+", p99 "+duration(flow.Latency.P99)))
+		c.Legend = append(c.Legend, key{flow.Name, "p50 " + duration(flow.Latency.P50) + ", p99 " + duration(flow.Latency.P99), pens[place]})
 	}
-	c.draw(chartHeight, func(width vg.Length) *plot.Plot {
-		p := newPlot(logAxis("latency, on a logarithmic scale", least, most, width), percentAxis("delivered within it", 100))
-		addGrid(p)
-		for place, line := range slices.Backward(lines) {
-			addLine(p, place, line)
-		}
+	c.draw(func(width length) *plot {
+		p := newPlot(width, chartHeight, logAxis("latency, on a logarithmic scale", least, most, width), percentAxis("delivered within it", 100))
+		p.addLines(lines)
 		return p
 	})
 	return c
