@@ -68,9 +68,11 @@ func isStandardOutput(path string) bool {
 func (o *output) check() (err error) {
 	taken := map[string]string{}
 	for _, f := range o.formats {
+		if !f.asked() || *f.path == os.DevNull {
+			continue
+		}
 		place, _ := filepath.Abs(*f.path)
 		switch {
-		case *f.path == "" || *f.path == os.DevNull:
 		case taken[place] != "":
 			err = errors.Join(err, f.blame(fmt.Errorf("--%s goes there too", taken[place])))
 		case *f.path != standardOutput:

@@ -3,10 +3,9 @@ package main
 import (
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
-	"github.com/vbauerster/mpb/v8"
-	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
 
 	"github.com/mqesim/mqesim/internal/units"
@@ -15,34 +14,53 @@ import (
 // progress shows how far long work has come, on standard error: as a bar on a terminal, and
 // elsewhere as a line now and then.
 type progress struct {
-	label          string
-	bars           *mpb.Progress
-	bar            *mpb.Bar
+	label string
+	// columns is the terminal's width, or 0 if there is none.
+	columns        int
 	began, shownAt time.Time
 }
 
 // A line comes after a tenth of the time so far, within these bounds, so that a long log stays short.
 const soonestLine, latestLine = 10 * time.Second, 10 * time.Minute
 
+// A bar is drawn no more often than this, and no wider.
+const (
+	soonestBar = 150 * time.Millisecond
+	widestBar  = 40
+)
+
 func newProgress(label string) *progress {
 	p := &progress{label: label, began: time.Now(), shownAt: time.Now()}
-	if term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" {
-		p.bars = mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(40))
-		left := func(s decor.Statistics) string { return timeLeft(s.Current, s.Total, time.Since(p.began)) }
-		p.bar = p.bars.AddBar(0, mpb.BarRemoveOnComplete(),
-			mpb.PrependDecorators(decor.Name(label+" "), decor.CountersNoUnit("%d/%d")), mpb.AppendDecorators(decor.Any(left)))
+	if os.Getenv("TERM") != "dumb" {
+		p.columns, _, _ = term.GetSize(int(os.Stderr.Fd())) // It gives 0 for what is no terminal.
 	}
 	return p
 }
 
 // show is for one goroutine at a time.
 func (p *progress) show(done, all int) {
-	if p.bar != nil {
-		p.bar.SetTotal(int64(all), false)
-		p.bar.SetCurrent(int64(done))
+	if p.columns > 0 {
+		fmt.Fprint(os.Stderr, p.bar(done, all, time.Now()))
 	} else if line := p.line(done, all, time.Now()); line != "" {
 		remark("%s", line)
 	}
+}
+
+// bar is empty unless one is due.
+func (p *progress) bar(done, all int, now time.Time) string {
+	if all == 0 || now.Sub(p.shownAt) < soonestBar {
+		return ""
+	}
+	p.shownAt = now
+	const roomForWords = 50
+	width := min(max(p.columns-roomForWords, 0), widestBar)
+	filled := strings.Repeat("=", int(int64(width)*int64(done)/int64(all)))
+	return p.overwriting(fmt.Sprintf("%s %d/%d [%-*s] %s", p.label, done, all, width, filled, timeLeft(int64(done), int64(all), now.Sub(p.began))))
+}
+
+// overwriting makes text take the place of the terminal's last line, and stops short of wrapping.
+func (p *progress) overwriting(text string) string {
+	return fmt.Sprintf("\r%-*.*s\r", p.columns-1, p.columns-1, text)
 }
 
 // line is empty unless one is due.
@@ -63,9 +81,9 @@ func timeLeft(done, all int64, elapsed time.Duration) string {
 	return "about " + units.FormatDuration(max(time.Duration(left).Round(time.Second), time.Second)) + " left"
 }
 
+// end takes the bar away.
 func (p *progress) end() {
-	if p.bar != nil {
-		p.bar.Abort(true)
-		p.bars.Wait()
+	if p.columns > 0 {
+		fmt.Fprint(os.Stderr, p.overwriting(""))
 	}
 }

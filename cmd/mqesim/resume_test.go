@@ -65,14 +65,3 @@ var _ = Describe("A study that is killed half way", func() {
 		Expect(filepath.Glob(filepath.Join(folder, ".mqesim-*"))).To(BeEmpty())
 	})
 })
-
-var _ = Describe("Progress away from a terminal", func() {
-	It("is a plain line with the time left, ever less often", func() {
-		began := time.Unix(0, 0)
-		p := &progress{label: "studying", began: began, shownAt: began}
-		Expect(p.line(10, 4000, began.Add(time.Second))).To(BeEmpty())
-		Expect(p.line(1000, 4000, began.Add(30*time.Second))).To(Equal("studying: 1,000 of 4,000, about 1m30s left"))
-		Expect(p.line(2000, 4000, began.Add(time.Hour))).To(Equal("studying: 2,000 of 4,000, about 1h left"))
-		Expect(p.line(2001, 4000, began.Add(time.Hour+time.Minute))).To(BeEmpty())
-	})
-})

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mqesim/mqesim/internal/source"
 )
@@ -55,10 +56,12 @@ func over[T any](definition T, keys Keys) (changed T, err error) {
 	return changed, nil
 }
 
-var wordBreak = regexp.MustCompile(`([a-z])([A-Z])`)
+var wordBreak = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z])([A-Z])`) })
 
 // Key is the field as a topology would have it, such as max_depth.
-func (f Field) Key() string { return strings.ToLower(wordBreak.ReplaceAllString(string(f), "${1}_$2")) }
+func (f Field) Key() string {
+	return strings.ToLower(wordBreak().ReplaceAllString(string(f), "${1}_$2"))
+}
 
 // fit reports the first key that a definition does not have as given.
 func fit[T any](definition T, keys Keys) error {

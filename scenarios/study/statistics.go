@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"strconv"
 
-	"gonum.org/v1/gonum/stat/distuv"
+	"gonum.org/v1/gonum/mathext"
 )
 
 // tail is the chance that a 95% interval leaves on each side.
@@ -60,20 +60,27 @@ func (m *moments) estimate(n, unit int64) *Estimate {
 	if n > 1 {
 		var spread big.Int // n times the sum of squares about the mean
 		spread.Sub(new(big.Int).Mul(&m.squares, big.NewInt(n)), new(big.Int).Mul(&m.sum, &m.sum))
-		t := rounded(distuv.StudentsT{Sigma: 1, Nu: float64(n - 1)}.Quantile(1-tail), figuresTrusted)
+		t := rounded(studentsT(float64(n-1)), figuresTrusted)
 		half := float64(t * math.Sqrt(ratio(&spread, n, n, n-1, unit, unit))) // The conversion forbids a fused multiply-add.
 		e.Low, e.High = new(rounded(mean-half, figuresKept)), new(rounded(mean+half, figuresKept))
 	}
 	return e
 }
 
+// studentsT is the value that Student's t exceeds with the chance tail. The inverse of the incomplete
+// beta function gives it, as it does the quantiles of a chance, without linking gonum's linear algebra.
+func studentsT(freedom float64) float64 {
+	x := mathext.InvRegIncBeta(freedom/2, 0.5, 2*tail)
+	return math.Sqrt(freedom * (1 - x) / x)
+}
+
 func chanceOf(count, n int64) Chance {
 	c := Chance{Mean: rounded(float64(count)/float64(n), figuresKept), High: 1}
 	if count > 0 {
-		c.Low = rounded(distuv.Beta{Alpha: float64(count), Beta: float64(n - count + 1)}.Quantile(tail), figuresTrusted)
+		c.Low = rounded(mathext.InvRegIncBeta(float64(count), float64(n-count+1), tail), figuresTrusted)
 	}
 	if count < n {
-		c.High = rounded(distuv.Beta{Alpha: float64(count + 1), Beta: float64(n - count)}.Quantile(1-tail), figuresTrusted)
+		c.High = rounded(mathext.InvRegIncBeta(float64(count+1), float64(n-count), 1-tail), figuresTrusted)
 	}
 	return c
 }
