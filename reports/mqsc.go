@@ -19,10 +19,14 @@ func (r Runs) WriteJSON(to io.Writer) error {
 	for i, scenario := range r.Scenarios {
 		accounts[i] = scenario.Account()
 	}
+	account := mqsc.Merge(accounts...)
+	if account == nil {
+		return JSON(to, r.Result) // The encoder would study an account's types even for a nil.
+	}
 	return JSON(to, struct {
 		*result.Result
-		MQSC *mqsc.Account `json:"mqsc,omitempty"`
-	}{r.Result, mqsc.Merge(accounts...)})
+		MQSC *mqsc.Account `json:"mqsc"`
+	}{r.Result, account})
 }
 
 // writeCaveats says what a result leaves out of the scripts, if there were any.

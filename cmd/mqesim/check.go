@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mqesim/mqesim"
+	"github.com/mqesim/mqesim/cmd/mqesim/internal/tuning"
 	"github.com/mqesim/mqesim/internal/shard"
 	"github.com/mqesim/mqesim/internal/source"
 	"github.com/mqesim/mqesim/reports"
@@ -69,6 +70,7 @@ func (f *checkFlags) setFailOn(word string) error {
 }
 
 func (f *checkFlags) lint(path string) error {
+	tuning.RunAsBatch()
 	collectSeldom()
 	topology, baseline, err := f.load(path)
 	if err = errors.Join(err, f.check()); err != nil {

@@ -5,11 +5,14 @@ package main
 
 import (
 	"errors"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mqesim/mqesim/cmd/mqesim/internal/tuning"
 	"github.com/mqesim/mqesim/internal/shard"
 	"github.com/mqesim/mqesim/internal/source"
 	"github.com/mqesim/mqesim/reports"
@@ -28,10 +31,34 @@ const (
 // Any other error is bad input or usage.
 var errFailed = errors.New("the result is a failure")
 
-func main() { os.Exit(int(execute())) }
+// commands are made only when they are wanted: making them all would be a twentieth of a small run.
+var commands = map[string]func() *cobra.Command{
+	// On the simulator
+	"init": newInitCommand, "run": newRunCommand, "explain": newExplainCommand,
+	"hunt": newHuntCommand, "study": newStudyCommand, "merge": newMergeCommand,
+	// Without running
+	"route": newRouteCommand, "check": newCheckCommand, "diff": newDiffCommand, "schema": newSchemaCommand,
+	// With real queue managers
+	"credentials": newCredentialsCommand, "serve": newServeCommand, "put": newPutCommand, "get": newGetCommand,
+	"browse": newBrowseCommand, "admin": newAdminCommand, "journal": newJournalCommand,
+}
+
+func main() {
+	tuning.GrowStack()
+	os.Exit(int(execute()))
+}
 
 func execute() status {
-	err := newRootCommand().Execute()
+	root := newRootCommand()
+	if len(os.Args) > 1 && commands[os.Args[1]] != nil {
+		root.AddCommand(commands[os.Args[1]]())
+	} else { // Help, completion and the hint for a misspelt name need them all.
+		for _, name := range slices.Sorted(maps.Keys(commands)) {
+			root.AddCommand(commands[name]())
+		}
+		complete(root)
+	}
+	err := root.Execute()
 	switch {
 	case err == nil:
 		return allIsWell
@@ -57,26 +84,6 @@ Exit status: 0 if all is well, 1 for a failure, 2 for bad input or usage.`,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(
-		newAdminCommand(),
-		newBrowseCommand(),
-		newCredentialsCommand(),
-		newGetCommand(),
-		newJournalCommand(),
-		newPutCommand(),
-		newServeCommand(),
-		newHuntCommand(),
-		newCheckCommand(),
-		newDiffCommand(),
-		newExplainCommand(),
-		newInitCommand(),
-		newMergeCommand(),
-		newRouteCommand(),
-		newRunCommand(),
-		newSchemaCommand(),
-		newStudyCommand(),
-	)
-	complete(root)
 	return root
 }
 

@@ -15,14 +15,17 @@ func Do(count, jobs int, work func(number int) (goOn bool)) {
 	var next atomic.Int64
 	var stopped atomic.Bool
 	var workers sync.WaitGroup
-	for range min(count, cmp.Or(jobs, runtime.GOMAXPROCS(0))) {
-		workers.Go(func() {
-			for !stopped.Load() {
-				if number := next.Add(1) - 1; number >= int64(count) || !work(int(number)) {
-					stopped.Store(true)
-				}
+	worker := func() {
+		for !stopped.Load() {
+			if number := next.Add(1) - 1; number >= int64(count) || !work(int(number)) {
+				stopped.Store(true)
 			}
-		})
+		}
 	}
+	// The caller is one of the workers, so a single piece of work needs no new stack or thread.
+	for range min(count, cmp.Or(jobs, runtime.GOMAXPROCS(0))) - 1 {
+		workers.Go(worker)
+	}
+	worker()
 	workers.Wait()
 }
