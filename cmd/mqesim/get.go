@@ -20,7 +20,7 @@ a file, synced. With --count, getting fewer is a failure.` + clientStatuses,
   mqesim get Sales --qmgr Office --follow --json - | jq .body
   mqesim get Scans --qmgr Office --count 1 --wait 1m --raw > scan.png`,
 	}
-	addReadingFlags(command, &getting.Reading, getting.Do)
+	addReadingFlags(command, &getting.Reading, getting.Open, getting.Do)
 	addTimeFlag(command, "wait", &getting.Wait, "when the queue is empty, wait this `TIME` for the next message")
 	command.Flags().BoolVar(&getting.Follow, "follow", false, "go on waiting until interrupted")
 	command.MarkFlagsMutuallyExclusive("wait", "follow")
@@ -36,11 +36,11 @@ func newBrowseCommand() *cobra.Command {
 also browse a queue whose messages wait to be sent on.` + clientStatuses,
 		Example: `  mqesim browse DeadLetterQ --qmgr Office --json -`,
 	}
-	addReadingFlags(command, &reading, reading.Browse)
+	addReadingFlags(command, &reading, reading.Open, reading.Browse)
 	return command
 }
 
-func addReadingFlags(command *cobra.Command, r *console.Reading, work func(console.Session) error) {
+func addReadingFlags(command *cobra.Command, r *console.Reading, open func() error, work func(console.Session) error) {
 	var from connection
 	from.addFlags(command)
 	addSelectionFlags(command, &r.Selection)
@@ -51,7 +51,7 @@ func addReadingFlags(command *cobra.Command, r *console.Reading, work func(conso
 	command.Args = withUsage(cobra.MatchAll(anAddress("a queue"), cobra.MaximumNArgs(1)))
 	command.RunE = func(_ *cobra.Command, arguments []string) error {
 		r.Queue = arguments[0]
-		if err := r.Open(); err != nil {
+		if err := open(); err != nil {
 			return err
 		}
 		defer r.Close()

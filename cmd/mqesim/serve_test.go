@@ -126,6 +126,10 @@ var _ = Describe("Real queue managers", func() {
 		get := s.at("B", "get", "Q")
 		get.Stdout = writer
 		Expect(get.Run()).To(MatchError("exit status 1"))
+		for _, nowhere := range []string{">&-", ">/dev/null", "--json /dev/null"} {
+			script := []string{"sh", "-c", `exec "$@" ` + nowhere, "sh"}
+			Expect(s.command(append(script, s.at("B", "get", "Q").Args...)...).Run()).To(MatchError("exit status 2"), nowhere)
+		}
 		Expect(s.output("B", "get", "Q")).To(Equal("one\ntwo\n"))
 	})
 

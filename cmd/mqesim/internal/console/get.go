@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/mqesim/mqesim/engine"
@@ -20,6 +21,19 @@ type Getting struct {
 
 // A batch shares its syncs. It grows while the queue keeps it full, until it is this large.
 const largestBatch, largestBatchSize = 1024, 4 * units.MiB
+
+// Open refuses the null device. Go puts that in the place of a standard output that is closed, so
+// a slip in a script would empty the queue.
+func (g *Getting) Open() error {
+	if err := g.Reading.Open(); err != nil {
+		return err
+	}
+	info, _ := g.to.Stat()
+	if null, err := os.Stat(os.DevNull); err == nil && info.Mode()&os.ModeDevice != 0 && !g.terminal && os.SameFile(info, null) {
+		return fmt.Errorf(`the output is closed or is %s, which would lose the messages; to discard them, use "mqesim admin clear queue NAME --purge"`, os.DevNull)
+	}
+	return nil
+}
 
 // Do gets until the queue is empty, or the user interrupts.
 func (g *Getting) Do(s Session) error {
