@@ -1,6 +1,7 @@
 package mqesim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -56,6 +57,9 @@ func Run(options Options, all ...*Scenario) (*Result, error) {
 	all = slices.Clone(all)
 	for i, s := range all {
 		if err := s.runnable(); err != nil {
+			return nil, err
+		}
+		if err := cmp.Or(how.Seed, &s.spec.Seed).CheckRun(int64(options.Seeds)); err != nil {
 			return nil, err
 		}
 		if all[i] = new(*s); len(s.spec.Programs) > 0 {

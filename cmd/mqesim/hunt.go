@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"path/filepath"
 	"time"
 
@@ -60,7 +59,7 @@ Exit status: 0 if nothing was found, or a shard wrote its part; 1 if something w
 func (f *huntFlags) add(command *cobra.Command) {
 	set := command.Flags()
 	set.StringVar(&f.out, "out", "", "write a failing scenario to `FILE`")
-	set.Var(bounded[random.Seed]{&f.options.Seed, 0, math.MaxInt64 - maxHuntSeeds}, "seed", "begin at seed `N` (default the file's own)")
+	set.Var(bounded[random.Seed]{&f.options.Seed, 0, random.MaxSeed}, "seed", "begin at seed `N` (default the file's own)")
 	set.Var(bounded[int]{&f.options.Seeds, 1, maxHuntSeeds}, "seeds", "try `N` seeds")
 	set.BoolVar(&f.options.Exhaustive, "exhaustive", false, "try every single fault and every pair, on a few messages")
 	set.Func("with", "also use these `KINDS` of fault, of wipe, restore, bit-rot, tamper, expire-certificate and revoke-certificate", f.options.AddKinds)
@@ -86,6 +85,9 @@ func (f *huntFlags) run(path string, seedGiven bool) error {
 	}
 	if !seedGiven {
 		f.options.Seed = quarry.Seed
+	}
+	if err := f.options.Seed.CheckRun(int64(f.options.Seeds)); err != nil && !f.options.Exhaustive {
+		return err
 	}
 	part, err := f.search(quarry, began)
 	if err != nil {

@@ -39,6 +39,9 @@ func (f *runFlags) playReal(suite files.Suite) (reports.Runs, error) {
 			}
 		}
 		first := random.Seed(*cmp.Or(f.options.Seed, new(uint64(scenario.Seed))))
+		if err := first.CheckRun(int64(f.options.Seeds)); err != nil {
+			return reports.Runs{}, err
+		}
 		for i := range f.options.Seeds {
 			run, err := scenarios.RunReal(ctx, scenario, first+random.Seed(i), command)
 			if err != nil {

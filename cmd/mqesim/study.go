@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"path/filepath"
 	"time"
 
@@ -67,7 +66,7 @@ Exit status: 0 if every run passed, or a shard wrote its part; 1 if any run fail
 		},
 	}
 	set := command.Flags()
-	set.Var(bounded[random.Seed]{&seed, 0, math.MaxInt64}, "seed", "begin at seed `N` (default the scenario's own)")
+	set.Var(bounded[random.Seed]{&seed, 0, random.MaxSeed}, "seed", "begin at seed `N` (default the scenario's own)")
 	set.Var(bounded[int]{&flags.options.Seeds, 1, spec.MaxStudyRuns}, "seeds", fmt.Sprintf("run each cell with `N` seeds (default the table's, or %d)", study.DefaultSeeds))
 	set.Func("vary", "vary a key, as `TABLE.NAME.KEY=VALUE,VALUE`; may be repeated", flags.options.AddFactor)
 	set.StringVar(&flags.checkpoints, "checkpoints", "", "keep finished runs in `FOLDER` until the end (default the current one)")

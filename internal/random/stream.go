@@ -13,9 +13,6 @@ import (
 	"github.com/mqesim/mqesim/internal/units"
 )
 
-// Seed picks one of a scenario's possible runs.
-type Seed uint64
-
 // Stream is a sequence of draws. Copying one forks it.
 type Stream struct{ source rand.PCG }
 

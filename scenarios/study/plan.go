@@ -118,6 +118,9 @@ func Load(files fs.FS, path string, options Options) (*Plan, error) {
 		Scenario: base.Name, Description: base.Description, File: base.File, Sets: options.Sets, Vary: []Factor{},
 		Seed: *cmp.Or(options.Seed, &base.Seed), Seeds: cmp.Or(int64(options.Seeds), base.Study.Seeds, DefaultSeeds),
 	}}
+	if err := p.Seed.CheckRun(p.Seeds); err != nil {
+		return nil, err
+	}
 	factors := combine(base.Study.Vary, options.Vary)
 	if err := p.adopt(factors); err != nil {
 		return nil, err
