@@ -41,7 +41,7 @@ type Merger struct {
 // Add takes a part. Its error completes a sentence that begins with the part's name.
 func (m *Merger) Add(p *Part) error {
 	if o := &p.Outline; m.tally == nil {
-		if o.Seeds < 1 || o.Seeds > spec.MaxStudyRuns || o.Cells() < 1 || o.Cells() != int64(len(o.IfUnfired)) || o.Runs() > spec.MaxStudyRuns {
+		if o.Seeds < 1 || o.Seeds > spec.MaxStudyRuns || o.Cells() < 1 || o.Cells() != int64(len(o.IfIdle)) || o.Runs() > spec.MaxStudyRuns {
 			return errors.New("does not describe a study")
 		}
 		m.tally = NewTally(new(*o))

@@ -54,8 +54,8 @@ type Outline struct {
 	Seeds int64         `json:"seeds"`
 	Vary  []Factor      `json:"vary"`
 	MQSC  *mqsc.Account `json:"mqsc,omitempty"`
-	// IfUnfired has, for each cell and each of its faults, the failure if that never begins, or nil.
-	IfUnfired [][]*result.Failure `json:"if_unfired"`
+	// IfIdle has, for each cell and each part of its scenario, the failure if that is idle in every seed, or nil.
+	IfIdle [][]*result.Failure `json:"if_idle"`
 }
 
 // Factor is a key, and the values that it takes.
@@ -184,7 +184,7 @@ func (p *Plan) loadCells(files fs.FS, factors []spec.Factor) error {
 			continue
 		}
 		p.cells, p.MQSC = append(p.cells, scenario), mqsc.Merge(p.MQSC, scenario.Account())
-		p.IfUnfired = append(p.IfUnfired, verdict.IfUnfired(scenario, p.Seeds))
+		p.IfIdle = append(p.IfIdle, verdict.IfIdle(scenario, p.Seeds))
 	}
 	return report.Err()
 }

@@ -89,8 +89,8 @@ func (t *Tally) cell(place int) Cell {
 	for _, run := range slices.Sorted(slices.Values(tally.failing)) {
 		c.FailingSeeds = append(c.FailingSeeds, t.SeedOf(run))
 	}
-	for fault, failure := range t.IfUnfired[place] {
-		if failure != nil && !tally.fired[fault] {
+	for part, failure := range t.IfIdle[place] {
+		if failure != nil && !tally.active[part] {
 			c.Failures = append(c.Failures, *failure)
 		}
 	}

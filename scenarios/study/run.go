@@ -59,5 +59,5 @@ func (p *Plan) sample(number int64) (*Sample, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: cell %d, seed %d: %w", p.File, p.CellOf(number)+1, seed, err)
 	}
-	return sampleOf(number, run, scenario.Topology), nil
+	return sampleOf(number, run, scenario), nil
 }

@@ -7,7 +7,8 @@ import (
 
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/scenarios/result"
-	"github.com/mqesim/mqesim/topologies"
+	"github.com/mqesim/mqesim/scenarios/spec"
+	"github.com/mqesim/mqesim/scenarios/verdict"
 )
 
 // Sample is what a study keeps of one run.
@@ -15,8 +16,8 @@ type Sample struct {
 	Run int64 `json:"run"`
 	// Failed are the checks that did not hold. The run passed if there are none.
 	Failed []result.Check `json:"failed"`
-	// Fired says of each fault whether it began.
-	Fired    []bool    `json:"fired"`
+	// Active says of each part of the scenario whether it did anything.
+	Active   []bool    `json:"active"`
 	Readings []Reading `json:"readings"`
 }
 
@@ -92,15 +93,13 @@ func timeFigure(time *result.Milliseconds) int64 {
 	return int64(*time)
 }
 
-func sampleOf(number int64, run *result.Run, t *topologies.Topology) *Sample {
-	s := sampler{Sample: &Sample{Run: number}, places: map[Subject]int{}}
+func sampleOf(number int64, run *result.Run, scenario *spec.Scenario) *Sample {
+	t := scenario.Topology
+	s := sampler{Sample: &Sample{Run: number, Active: verdict.Active(scenario, run)}, places: map[Subject]int{}}
 	for _, failure := range run.Failures {
 		if !slices.Contains(s.Failed, failure.Check) {
 			s.Failed = append(s.Failed, failure.Check)
 		}
-	}
-	for _, fault := range run.Faults {
-		s.Fired = append(s.Fired, fault.Fired > 0)
 	}
 	for i := range run.Flows {
 		s.Readings = append(s.Readings, ReadFlow(&run.Flows[i]))

@@ -26,7 +26,7 @@ type Tally struct {
 type cellTally struct {
 	failing []int64 // runs
 	failed  map[result.Check]int64
-	fired   []bool
+	active  []bool
 	flows   []Subject
 	// figures are the cell's own, and differences are from the first cell's with the same seed.
 	figures, differences map[Subject][]moments
@@ -37,7 +37,7 @@ func NewTally(o *Outline) *Tally {
 	t := &Tally{Outline: o, had: make([]uint64, o.Runs()/64+1), cells: make([]cellTally, o.Cells()), unpaired: map[int64][]*Sample{}}
 	for cell := range t.cells {
 		t.cells[cell] = cellTally{
-			failed: map[result.Check]int64{}, fired: make([]bool, len(o.IfUnfired[cell])),
+			failed: map[result.Check]int64{}, active: make([]bool, len(o.IfIdle[cell])),
 			figures: map[Subject][]moments{}, differences: map[Subject][]moments{},
 		}
 	}
@@ -53,7 +53,7 @@ func (t *Tally) Count() int64 { return t.count }
 var errStranger = errors.New("a run that is repeated, or is not of this study")
 
 func (t *Tally) fits(s *Sample) bool {
-	return s != nil && 0 <= s.Run && s.Run < t.Runs() && !t.Has(s.Run) && len(s.Fired) == len(t.IfUnfired[t.CellOf(s.Run)]) &&
+	return s != nil && 0 <= s.Run && s.Run < t.Runs() && !t.Has(s.Run) && len(s.Active) == len(t.IfIdle[t.CellOf(s.Run)]) &&
 		len(s.Readings) > 0 && !slices.ContainsFunc(s.Readings, func(r Reading) bool { return len(r.Figures) != len(r.Kind.Checks()) || r.Figures == nil })
 }
 
@@ -73,8 +73,8 @@ func (t *Tally) Add(s *Sample) error {
 	for _, check := range s.Failed {
 		c.failed[check]++
 	}
-	for place, fired := range s.Fired {
-		c.fired[place] = c.fired[place] || fired
+	for place, active := range s.Active {
+		c.active[place] = c.active[place] || active
 	}
 	for _, r := range s.Readings {
 		if r.Kind == Flow && c.figures[r.Subject] == nil {

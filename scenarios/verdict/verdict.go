@@ -3,13 +3,11 @@ package verdict
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/journal"
 	"github.com/mqesim/mqesim/faults"
-	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/scenarios/ledger"
 	"github.com/mqesim/mqesim/scenarios/result"
 	"github.com/mqesim/mqesim/scenarios/spec"
@@ -70,42 +68,6 @@ func (e *Evidence) Judge() {
 }
 
 func (e *Evidence) fail(failure result.Failure) { e.Run.Failures = append(e.Run.Failures, failure) }
-
-// OverSeeds judges what only all the runs of a scenario together can show: a fault that never
-// began, which would make a pass mean nothing.
-func OverSeeds(scenario *spec.Scenario, runs []result.Run) (failures []result.Failure) {
-	for place, failure := range IfUnfired(scenario, int64(len(runs))) {
-		if failure != nil && !slices.ContainsFunc(runs, func(run result.Run) bool { return run.Faults[place].Fired > 0 }) {
-			failures = append(failures, *failure)
-		}
-	}
-	return failures
-}
-
-// IfUnfired gives, for each fault, the failure if it begins in none of so many seeds. That is nil
-// where an expectation says how often it is to begin.
-func IfUnfired(scenario *spec.Scenario, seeds int64) []*result.Failure {
-	failures := make([]*result.Failure, len(scenario.Faults))
-	for place := range scenario.Faults {
-		fault := &scenario.Faults[place]
-		failures[place] = &result.Failure{
-			Check: result.Fired, Scenario: scenario.Name,
-			Detail: fmt.Sprintf("%s never began, in %s", faultName(scenario, fault), units.Counted(seeds, "seed")),
-			Notes: []string{
-				fmt.Sprintf("A repeating fault (%s) begins only while flows are putting.", fault.At),
-				"Make it more frequent, make the flows longer, or run more seeds.",
-			},
-		}
-	}
-	for _, expect := range scenario.Expects {
-		for _, place := range expect.Faults {
-			if slices.ContainsFunc(expect.Limits, func(l spec.Limit) bool { return l.Check == result.Fired }) {
-				failures[place] = nil
-			}
-		}
-	}
-	return failures
-}
 
 // faultName is a fault's name, or else its place in the file.
 func faultName(scenario *spec.Scenario, fault *faults.Fault) string {
