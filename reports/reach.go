@@ -22,12 +22,13 @@ type Reach struct{ *analysis.Reach }
 // WriteJSON says what the routes were asked for, so that diff can ask for the same.
 func (r Reach) WriteJSON(to io.Writer) error {
 	head := struct {
-		Format   int           `json:"format"`
-		From     string        `json:"from,omitempty"`
-		To       string        `json:"to,omitempty"`
-		Examined int64         `json:"examined"`
-		MQSC     *mqsc.Account `json:"mqsc,omitempty"`
-	}{analysis.Format, string(r.Scope.From), r.Scope.To.String(), r.Examined, r.Walker.Topology.MQSC}
+		Format   int                  `json:"format"`
+		From     string               `json:"from,omitempty"`
+		To       string               `json:"to,omitempty"`
+		Examined int64                `json:"examined"`
+		MQSC     *mqsc.Account        `json:"mqsc,omitempty"`
+		Feeds    []analysis.FeedEntry `json:"feeds,omitempty"`
+	}{analysis.Format, string(r.Scope.From), r.Scope.To.String(), r.Examined, r.Walker.Topology.MQSC, r.Feeds()}
 	return jsonList(to, head, "routes", r.Entries())
 }
 

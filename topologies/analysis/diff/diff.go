@@ -100,7 +100,7 @@ func Between(before, after *topologies.Topology) (*Result, error) {
 		was, is = analysis.Refill(was, g.Routes[0]), analysis.Refill(is, g.Routes[1])
 		r.compare(g.Pairs, was, is)
 	})
-	r.compareFeeds(old)
+	r.compareFeeds(old.FeedsIn(analysis.Scope{}), analysis.Scope{})
 	return r.finish()
 }
 

@@ -146,11 +146,14 @@ var _ = Describe("A diff", func() {
 		func(old, current string, changes ...string) {
 			const network = `qmgr = [{ name = "A", connections = [{ name = "B" }], queues = [{ name = "Q" }, { name = "R" }], subscriptions = [{ name = "s", topic = "a", to = "Q" }] },
 				{ name = "B", parent = "A", connections = [{ name = "A" }] }]`
-			var told []string
-			for c := range must(diff.Between(load(network), load(strings.Replace(network, old, current, 1)))).Changes() {
-				told = append(told, fmt.Sprint(c.Kind, " ", len(c.Old), len(c.New), " ", c.From, " ", c.To, ": ", c.Cause))
+			Expect(bothWays(load(network), load(network))).To(HaveEach(HaveField("Changed", BeZero())))
+			for _, result := range bothWays(load(network), load(strings.Replace(network, old, current, 1))) {
+				var told []string
+				for c := range result.Changes() {
+					told = append(told, fmt.Sprint(c.Kind, " ", len(c.Old), len(c.New), " ", c.From, " ", c.To, ": ", c.Cause))
+				}
+				Expect(told).To(ContainElements(changes))
 			}
-			Expect(told).To(ContainElements(changes))
 		},
 		Entry("if a subscription is renamed", `"s"`, `"t"`, "lost 1 0 A Q: subscription s on A was removed", "gained 0 1 A Q: subscription t on A is new, or now applies"),
 		Entry("if it selects others", `"a"`, `"b", filter = { n = 1 }`, "moved 1 1 A Q: subscription s on A was changed from (topic a, to Q) to (topic b, to Q, n = 1)"),

@@ -1,9 +1,10 @@
 package diff
 
 import (
+	"iter"
+
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/internal/collections"
-	"github.com/mqesim/mqesim/topologies"
 	"github.com/mqesim/mqesim/topologies/analysis"
 )
 
@@ -21,17 +22,15 @@ type feed struct {
 }
 
 // compareFeeds adds the ways of publications. They can come and go while every route stays as it was.
-func (r *Result) compareFeeds(old live) {
+func (r *Result) compareFeeds(old iter.Seq[analysis.FeedEntry], scope analysis.Scope) {
 	var feeds collections.Table[feedKey, *[2]feed]
-	for version, w := range []live{old, r.new} {
-		for id := range w.Topology.QMgrs {
-			for _, f := range w.Feeds(topologies.ID(id)) {
-				key := feedKey{f.Kind, f.QMgr, w.Name(f.From), f.Object}
-				if feeds.Get(key) == nil {
-					feeds.Add(key, new([2]feed))
-				}
-				feeds.Get(key)[version] = feed{f.Definition, pair{key.from, f.To}}
+	for version, all := range []iter.Seq[analysis.FeedEntry]{old, r.new.FeedsIn(scope)} {
+		for f := range all {
+			key := feedKey{f.Kind, f.QMgr, f.From, f.Object}
+			if feeds.Get(key) == nil {
+				feeds.Add(key, new([2]feed))
 			}
+			feeds.Get(key)[version] = feed{f.Definition, pair{f.From, f.To}}
 		}
 	}
 	for both := range feeds.Values() {

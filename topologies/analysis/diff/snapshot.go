@@ -14,6 +14,9 @@ type Snapshot struct {
 	scope analysis.Scope
 	order []pair
 	ends  map[pair][]analysis.Entry
+	feeds []analysis.FeedEntry
+	// feedEnds are apart from ends, which say what was examined.
+	feedEnds map[pair][]analysis.Entry
 	// qmgrs are those that some route is offered to.
 	qmgrs map[defs.Name]bool
 }
@@ -24,6 +27,7 @@ func ReadSnapshot(saved *analysis.Saved) (*Snapshot, error) {
 		Format   int
 		From, To string
 		Routes   []analysis.Entry
+		Feeds    []analysis.FeedEntry
 	}
 	if err := saved.Decode(&file, &file.Format); err != nil {
 		return nil, err
@@ -34,12 +38,19 @@ func ReadSnapshot(saved *analysis.Saved) (*Snapshot, error) {
 	} else if file.Routes == nil {
 		return nil, saved.Problem(`there are no "routes" in it; save them with mqesim route TOPOLOGY --json FILE`)
 	}
-	s := &Snapshot{scope: scope, ends: map[pair][]analysis.Entry{}, qmgrs: map[defs.Name]bool{}}
+	s := &Snapshot{scope: scope, ends: map[pair][]analysis.Entry{}, qmgrs: map[defs.Name]bool{}, feeds: file.Feeds, feedEnds: map[pair][]analysis.Entry{}}
 	for i, entry := range file.Routes {
 		if key := lacks(entry); key != "" {
 			return nil, saved.Problem("route %d has no sound %s; save the routes again", i+1, source.Quote(key))
 		}
 		s.add(entry)
+	}
+	for i, feed := range file.Feeds {
+		if feed.Kind == "" || feed.From == "" || feed.To.Queue == "" || len(feed.Routes) == 0 || slices.ContainsFunc(feed.Routes, func(e analysis.Entry) bool { return lacks(e) != "" }) {
+			return nil, saved.Problem("feed %d is not sound; save the routes again", i+1)
+		}
+		s.feedEnds[pair{feed.From, feed.To}] = feed.Routes
+		s.notePassed(feed.Routes...)
 	}
 	return s, nil
 }
@@ -68,9 +79,22 @@ func (s *Snapshot) add(entry analysis.Entry) {
 		s.order = append(s.order, key)
 	}
 	s.ends[key] = append(s.ends[key], entry)
-	for _, step := range entry.Steps {
-		s.qmgrs[step.QMgr] = true
+	s.notePassed(entry)
+}
+
+func (s *Snapshot) notePassed(entries ...analysis.Entry) {
+	for _, entry := range entries {
+		for _, step := range entry.Steps {
+			s.qmgrs[step.QMgr] = true
+		}
 	}
+}
+
+func (s *Snapshot) endsOf(p pair) []analysis.Entry {
+	if ends := s.ends[p]; ends != nil {
+		return ends
+	}
+	return s.feedEnds[p]
 }
 
 // Since compares a topology with saved routes, within the scope that they were saved for.
@@ -87,6 +111,7 @@ func Since(snapshot *Snapshot, after *topologies.Topology) (*Result, error) {
 	for _, p := range slices.Concat(snapshot.order, unsaved) {
 		r.compare(p.alone(), fatesOf(snapshot.ends[p]), analysis.Fates(r.new.TraceFrom(p.from, p.to)))
 	}
+	r.compareFeeds(slices.Values(snapshot.feeds), snapshot.scope)
 	return r.finish()
 }
 

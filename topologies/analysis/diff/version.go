@@ -45,8 +45,11 @@ func (l live) has(qmgr defs.Name) bool {
 
 func (s *Snapshot) has(qmgr defs.Name) bool { return s.qmgrs[qmgr] }
 
-func (s *Snapshot) entries(p pair) []analysis.Entry { return append([]analysis.Entry{}, s.ends[p]...) }
+func (s *Snapshot) entries(p pair) []analysis.Entry {
+	return append([]analysis.Entry{}, s.endsOf(p)...)
+}
 
 func (s *Snapshot) outline(p pair) outline {
-	return outline{s.ends[p], func(end, hop int) []analysis.Definition { return s.ends[p][end].Steps[hop].Definitions }}
+	ends := s.endsOf(p)
+	return outline{ends, func(end, hop int) []analysis.Definition { return ends[end].Steps[hop].Definitions }}
 }
