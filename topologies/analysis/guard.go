@@ -176,3 +176,22 @@ func (r *Route) Certified() (provers []topologies.ID) {
 	}
 	return provers
 }
+
+// Encrypted reports whether what leaves a route's hop is encrypted. Besides its Cover, that is so
+// on every peer channel of a network that has a protected queue.
+func (w *Walker) Encrypted(r *Route, place int) bool {
+	hop := &r.Hops[place]
+	if hop.Cover.Secured() {
+		return true
+	} else if !w.guarded || hop.IBM != nil || r.Hops[place+1].IBM != nil {
+		return false
+	}
+	over, server := hop.Exit.Connection, place
+	for r.Hops[server].RelaysPull {
+		server--
+	}
+	if pull := r.Hops[server].Pull; pull != nil { // whose legs run the other way
+		over = pull.Legs[len(pull.Legs)-1-(place-server)].Exit.Connection
+	}
+	return over != nil && over.Channel == defs.PeerToPeer
+}

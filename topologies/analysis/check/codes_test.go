@@ -41,7 +41,10 @@ func failingOver(fallback, queue string) string {
 
 func qmgrs(tables ...string) string { return "qmgr = [\n" + strings.Join(tables, ",\n") + "]\n" }
 
-const certified = `authenticator = "certificate"`
+const (
+	certified     = `authenticator = "certificate"`
+	bothListeners = `listeners = [{ channel = "peer" }, { channel = "client-server" }]`
+)
 
 func sendingToB(guard, server string) string {
 	return `{ name = "A", ` + toB + `, queues = [{ ` + async + `, qmgr = "B", ` + guard + ` }]` + server + ` }`
@@ -66,6 +69,13 @@ var examples = []example{
 	{check.InTheClear, "a relay that forwards with no cryptor", qmgrs(`{ name = "A", `+viaB+`, queues = [{ `+async+`, qmgr = "C", cryptor = "aes" }] }`,
 		`{ name = "B", connections = [{ name = "C" }], queues = [{ `+store+`, destinations = ["C"], forward_to = "C"? }] }`, plainC),
 		``, `, cryptor = "xor"`, "B K", "from B to C in the clear"},
+	{check.InTheClear, "a push, unless it is over a peer channel", qmgrs(`{ name = "A", `+viaB+`, queues = [{ `+async+`, qmgr = "C", cryptor = "aes" }] }`,
+		`{ name = "B", connections = [{ name = "C", channel = ? }], queues = [{ `+store+`, destinations = ["C"], forward_to = "C" }] }`,
+		`{ name = "C", `+bothListeners+`, queues = [{ name = "Q" }] }`), `"client-server"`, `"peer"`, "B K", "from B to C in the clear"},
+	{check.InTheClear, "the one leg of a pull that is no peer channel", qmgrs(`{ name = "A", `+bothListeners+`, queues = [{ `+store+`, destinations = ["C"] }] }`,
+		`{ name = "B", `+bothListeners+`, connections = [{ name = "A", channel = "peer" }] }`,
+		`{ name = "C", connections = [{ name = "B", channel = ? }, { name = "A", via = "B" }], queues = [{ name = "Q", cryptor = "aes" }, { `+home+`, qmgr = "A" }] }`),
+		`"client-server"`, `"peer"`, "B B", "from B to C in the clear"},
 	{check.InTheClear, "publications for a protected queue", qmgrs(`{ name = "A", `+toB+` }`, `{ name = "B", parent = "A", `+toA+`, subscriptions = [{ name = "all", topic = "#", to = "Q" }], `+
 		`queues = [{ name = "Q", cryptor = "aes" }, { name = "SYSTEM.BROKER.DEFAULT.STREAM", cryptor = ? }] }`), `"none"`, `"aes"`, "B all", "from A to B in the clear"},
 	{check.ShutOut, "a subscription's copies", qmgrs(`{ name = "A", `+toB+`, subscriptions = [{ name = "all", topic = "#", to = "Q@B" }] }`, guardedB(certified+`, allow = [?]`, ``)),

@@ -32,8 +32,13 @@ func (c *checker) cureOf(denial *analysis.Denial) (code Code, fix string) {
 }
 
 // openHop is the place of the first hop that a message leaves with no protection, or -1.
-func openHop(r *analysis.Route) int {
-	return slices.IndexFunc(r.Hops[:len(r.Hops)-1], func(h analysis.Hop) bool { return !h.Cover.Secured() })
+func (c *checker) openHop(r *analysis.Route) int {
+	for place := range len(r.Hops) - 1 {
+		if !c.Encrypted(r, place) {
+			return place
+		}
+	}
+	return -1
 }
 
 // protectedHop is the first whose queue has a cryptor, or nil.
@@ -55,7 +60,7 @@ func (c *checker) checkProtection(j journey) {
 			c.checkRegistration(id, server)
 		}
 	}
-	if open, protected := openHop(j.Route), protectedHop(j.Route); open >= 0 && protected != nil {
+	if open, protected := c.openHop(j.Route), protectedHop(j.Route); open >= 0 && protected != nil {
 		hop, next := &j.Hops[open], &j.Hops[open+1]
 		subject, fix := c.QMgrSubject(hop.At), "Give that hop's queue a cryptor, or have the applications seal their messages."
 		if hop.Queue != nil && hop.IBM == nil {
@@ -91,7 +96,7 @@ func (c *checker) checkRegistration(id, server topologies.ID) {
 // checkStreamCover finds publications that are bound for a queue with a cryptor, and come to its broker in the clear.
 func (c *checker) checkStreamCover(stream analysis.Feed) {
 	r := &c.Trace(stream.From, stream.To)[0]
-	open, broker := openHop(r), r.Last().At
+	open, broker := c.openHop(r), r.Last().At
 	if r.Outcome != analysis.Delivered || open < 0 {
 		return
 	}
