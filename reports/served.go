@@ -51,8 +51,8 @@ func writeColumns(p *Page, rows [][]string) {
 
 // Issued is what credentials did.
 type Issued struct {
-	Folder        string
-	Made, Revoked []defs.Name
+	Folder                           string
+	Made, Revoked, Renewed, Reissued []defs.Name
 }
 
 // Write writes it as text.
@@ -70,6 +70,12 @@ func (i Issued) Write(p *Page) {
 	}
 	if len(i.Made) > 0 {
 		p.Line(Plain("Made credentials for %s in %s.", names(i.Made), i.Folder))
+	}
+	if len(i.Renewed) > 0 {
+		p.Line(Plain("Renewed %s. Give each its new private registry, and restart it.", names(i.Renewed)))
+	}
+	if len(i.Reissued) > 0 {
+		p.Line(Plain("Reissued %s. The old secret holds until each queue manager is restarted with the new public.json.", names(i.Reissued)))
 	}
 	if len(i.Revoked) > 0 {
 		p.Line(Plain("Revoked %s. Give each queue manager the new public.json, and restart it.", names(i.Revoked)))

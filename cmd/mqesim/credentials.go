@@ -25,14 +25,16 @@ func newCredentialsCommand() *cobra.Command {
 		Short: "Make the credentials of a real network",
 		Long: `Makes an authority, a private registry for each queue manager, client and administrator,
 and the public registry that all of them need. Run again, it adds those that are missing,
-and replaces none. With ` + credentials.PassphraseVariable + ` set, private registries are locked under it.`,
+and replaces only those that --renew or --reissue names.
+With ` + credentials.PassphraseVariable + ` set, private registries are locked under it.`,
 		Example: `  mqesim credentials shop.toml
   mqesim credentials --client till --admin alice
-  mqesim credentials --revoke till`,
+  mqesim credentials --revoke till
+  mqesim credentials --reissue till`,
 		Args: withUsage(cobra.MaximumNArgs(1)),
 		RunE: func(command *cobra.Command, paths []string) error {
-			if len(paths)+len(order.Clients)+len(order.Administrators)+len(order.Revoke) == 0 {
-				return usageError(command, needs("a topology, --client, --admin or --revoke")(command, nil))
+			if len(paths)+len(order.Clients)+len(order.Administrators)+len(order.Revoke)+len(order.Renew)+len(order.Reissue) == 0 {
+				return usageError(command, needs("a topology, --client, --admin, --renew, --reissue or --revoke")(command, nil))
 			}
 			for _, path := range paths {
 				topology, err := new(files.Inputs).LoadTopology(path, sets)
@@ -48,7 +50,7 @@ and replaces none. With ` + credentials.PassphraseVariable + ` set, private regi
 			if err != nil {
 				return err
 			}
-			return showText(reports.Issued{Folder: folder.Path, Made: made, Revoked: order.Revoke}.Write)
+			return showText(reports.Issued{Folder: folder.Path, Made: made, Revoked: order.Revoke, Renewed: order.Renew, Reissued: order.Reissue}.Write)
 		},
 	}
 	names := func(flag string, list *[]defs.Name, usage string) {
@@ -59,6 +61,8 @@ and replaces none. With ` + credentials.PassphraseVariable + ` set, private regi
 	}
 	names("client", &order.Clients, "make those of an application called `NAME`")
 	names("admin", &order.Administrators, "make those of an administrator called `NAME` (by default, admin)")
+	names("renew", &order.Renew, "give `NAME` new certificates for the secret that it has")
+	names("reissue", &order.Reissue, "give `NAME` a new secret, in place of one that is lost, stolen or revoked")
 	names("revoke", &order.Revoke, "revoke those of `NAME`")
 	addCredentialsFlag(command, &folder)
 	addSetFlag(command, &sets)

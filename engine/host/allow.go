@@ -16,7 +16,7 @@ func Security(own *credentials.Credentials, isIBM func(defs.Name) bool) engine.S
 }
 
 type public struct {
-	security.Public
+	*credentials.Public
 	isIBM func(defs.Name) bool
 }
 

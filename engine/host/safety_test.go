@@ -2,6 +2,7 @@ package host_test
 
 import (
 	"crypto/tls"
+	"encoding/json"
 	"io"
 	"io/fs"
 	"net"
@@ -24,6 +25,7 @@ import (
 	"github.com/mqesim/mqesim/engine/host/client"
 	"github.com/mqesim/mqesim/engine/host/credentials"
 	"github.com/mqesim/mqesim/engine/host/folder"
+	"github.com/mqesim/mqesim/engine/security"
 )
 
 // awaitClose fails only if the connection outlives the test's patience.
@@ -68,6 +70,55 @@ var _ = Describe("A queue manager", func() {
 		Expect(calls.Dial(n.ctx, b.address, guest.TLS("B"), calls.Greeting{})).Error().To(MatchError(ContainSubstring("bad certificate")))
 		Expect(calls.Dial(n.ctx, b.address, &tls.Config{InsecureSkipVerify: true}, calls.Greeting{})).Error().To(MatchError(ContainSubstring("certificate required")))
 		Expect(n.dialAt(b.address, "A", "till")).Error().To(MatchError(ContainSubstring("the queue manager there is B")))
+	})
+
+	It("takes a name's renewed certificate, and after a reissue only its new secret", func() {
+		stolen := must(n.credentials.Load("guest"))
+		Expect(n.credentials.Issue(credentials.Order{Revoke: []defs.Name{"guest"}, Renew: []defs.Name{"till"}})).To(ConsistOf(defs.Name("till")))
+		Expect(n.credentials.Issue(credentials.Order{Renew: []defs.Name{"guest"}})).Error().To(MatchError(ContainSubstring("only be reissued")))
+		Expect(os.Remove(n.path("credentials", "guest.private"))).To(Succeed())
+		must(n.credentials.Issue(credentials.Order{Reissue: []defs.Name{"guest"}}))
+		b := n.serve("B")
+		Expect(calls.Dial(n.ctx, b.address, stolen.TLS("B"), calls.Greeting{})).Error().To(MatchError(ContainSubstring("bad certificate")))
+		n.put(n.dial("B", "guest"), "Q", "new secret")
+		n.put(n.dial("B", "till"), "Till", "new certificate")
+	})
+
+	It("is served again once a certificate that has expired is renewed", func() {
+		path := n.path("credentials", "B.private")
+		var private, authority security.Private
+		Expect(json.Unmarshal(must(os.ReadFile(path)), &private)).To(Succeed())
+		Expect(json.Unmarshal(must(os.ReadFile(n.path("credentials", "authority.key"))), &authority)).To(Succeed())
+		past := security.Term{To: 1e9}
+		private.Certificates[0] = security.NewAuthority(authority.Secret, past).Issue("B", private.AsMember().Key, past)
+		Expect(os.WriteFile(path, must(json.Marshal(&private)), 0o600)).To(Succeed())
+		Expect(n.credentials.Load("B")).Error().To(MatchError(ContainSubstring("has expired")))
+		must(n.credentials.Issue(credentials.Order{Renew: []defs.Name{"B"}}))
+		Expect(must(n.credentials.Load("B")).Private.Secret).To(Equal(private.Secret))
+	})
+
+	It("has no channel with a secret that was replaced, and still opens what it sealed under its own", func() {
+		b := n.serve("B")
+		n.put(n.dial("B", "till"), "Till", "sealed before")
+		b.stop()
+		stolen, old := must(n.credentials.Load("A")), n.path("old")
+		Expect(os.Mkdir(old, 0o700)).To(Succeed())
+		for _, name := range []string{"public.json", "till.private"} {
+			Expect(os.WriteFile(filepath.Join(old, name), must(os.ReadFile(n.path("credentials", name))), 0o600)).To(Succeed())
+		}
+		must(n.credentials.Issue(credentials.Order{Reissue: []defs.Name{"A", "B"}}))
+		n.serve("B")
+		Expect(n.bodies(n.dial("B", "till"), "Till")()).To(Equal([]string{"sealed before"}))
+
+		a := n.serve("A", func(c *host.Config) { c.Credentials = stolen })
+		thief := must(client.Dial(n.ctx, client.Config{QMgr: "A", Address: a.address, Credentials: old, Name: "till"}))
+		DeferCleanup(thief.Close)
+		n.put(thief, "Q@B", "held back")
+		Eventually(a.log).Should(gbytes.Say("channel"))
+		Consistently(n.bodies(n.dial("B", "till"), "Q"), 300*time.Millisecond).Should(BeEmpty())
+		a.stop()
+		n.serve("A")
+		Eventually(n.bodies(n.dial("B", "till"), "Q")).Should(Equal([]string{"held back"}))
 	})
 
 	It("has no channel with one whose credentials are another network's", func() {

@@ -69,6 +69,8 @@ type Private struct {
 	Secret Secret
 	// Certificates are those that it starts with, in DER.
 	Certificates [][]byte
+	// Former are the secrets that Secret has replaced. They only open what was journalled under them.
+	Former []Secret `json:",omitempty"`
 
 	signers  map[string]ed25519.PrivateKey
 	envelope noise.DHKey

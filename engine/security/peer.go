@@ -60,10 +60,16 @@ func (p *Peer) Proves(by defs.Authenticator, queue defs.Name, now message.WallTi
 	subject := SubjectOf(p.Name, queue)
 	for _, c := range p.proven {
 		if c.Subject == subject && c.Covers(now) {
-			return !p.public.Revoked(p.Name)
+			return !p.public.Revoked(p.Name) && p.hasCurrentSecret()
 		}
 	}
 	return false
+}
+
+// hasCurrentSecret goes by the password, whose key is drawn from the same secret as the certificates'.
+func (p *Peer) hasCurrentSecret() bool {
+	public, replaces := p.public.(Replacing)
+	return !replaces || !public.Replaced(p.Name) || p.provesPassword()
 }
 
 func (p *Peer) provesPassword() bool {

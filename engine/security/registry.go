@@ -42,7 +42,18 @@ type Directory struct {
 	Members   map[defs.Name]Member
 	// Revocations are the names whose certificates are revoked.
 	Revocations []defs.Name
+	// Replacements are the names that have had another secret than their member's.
+	Replacements []defs.Name `json:",omitempty"`
 }
+
+// Replacing is a public registry in which a name's secret can be replaced. The certificates for the
+// old one still bear the authority's signature, so they alone no longer prove that name.
+type Replacing interface {
+	Replaced(name defs.Name) bool
+}
+
+// Replaced is for Replacing.
+func (d *Directory) Replaced(name defs.Name) bool { return slices.Contains(d.Replacements, name) }
 
 // Root is for Public.
 func (d *Directory) Root() *x509.Certificate { return d.Authority.Certificate }

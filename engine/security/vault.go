@@ -22,6 +22,8 @@ type Vault struct {
 	own     cipher.AEAD
 	earlier map[salt]cipher.AEAD
 	nonce   [12]byte
+	// former open what was sealed before the registry's secret was replaced.
+	former []*Vault
 }
 
 type salt [saltSize]byte
@@ -31,10 +33,17 @@ const VaultOverhead = saltSize + binary.MaxVarintLen64 + TagSize
 
 // Vault begins a life's vault.
 func (p *Private) Vault(entropy Entropy) *Vault {
-	v := &Vault{secret: p.Secret.Derive("journal"), earlier: map[salt]cipher.AEAD{}}
+	v := vaultOf(p.Secret)
+	for _, secret := range p.Former {
+		v.former = append(v.former, vaultOf(secret))
+	}
 	_, _ = entropy.Read(v.salt[:])
 	v.own = v.cipherOf(v.salt)
 	return v
+}
+
+func vaultOf(secret Secret) *Vault {
+	return &Vault{secret: secret.Derive("journal"), earlier: map[salt]cipher.AEAD{}}
 }
 
 func (v *Vault) cipherOf(s salt) cipher.AEAD {
@@ -64,5 +73,9 @@ func (v *Vault) Open(sealed []byte) ([]byte, error) {
 	if err := r.End(); err != nil {
 		return nil, err
 	}
-	return v.cipherOf(salt(s)).Open(nil, v.nonceOf(uint64(count)), rest, nil)
+	text, err := v.cipherOf(salt(s)).Open(nil, v.nonceOf(uint64(count)), rest, nil)
+	for i := 0; err != nil && i < len(v.former); i++ {
+		text, err = v.former[i].Open(sealed)
+	}
+	return text, err
 }

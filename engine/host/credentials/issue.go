@@ -23,6 +23,8 @@ type Order struct {
 	// Members are queue managers and, with a Queue, those of their queues that have certificates of their own.
 	Members                         []defs.Address
 	Clients, Administrators, Revoke []defs.Name
+	// Renew have new certificates for their secrets. Reissue have new secrets too, and are no longer revoked.
+	Renew, Reissue []defs.Name
 }
 
 // ordinary are the names of the queue managers and clients.
@@ -36,7 +38,7 @@ func (o Order) ordinary() (names []defs.Name) {
 }
 
 // Issue makes the authority if there is none, and the private registries and certificates that are
-// missing. It replaces no secret, and returns the names of those who got something.
+// missing. It replaces only the secrets that are to be reissued, and returns the names of those who got something.
 func (f Folder) Issue(order Order) (made []defs.Name, err error) {
 	authority, public, err := f.openAuthority()
 	if err != nil {
@@ -56,6 +58,13 @@ func (f Folder) Issue(order Order) (made []defs.Name, err error) {
 			made = append(made, name)
 		}
 	}
+	for _, name := range union(order.Renew, order.Reissue) {
+		if err != nil {
+			break
+		} else if err = f.renew(name, slices.Contains(order.Reissue, name), order.subjectsOf(name), authority, public); err == nil && !slices.Contains(made, name) {
+			made = append(made, name)
+		}
+	}
 	public.Administrators, public.Revocations = union(public.Administrators, order.Administrators), union(public.Revocations, order.Revoke)
 	text, _ := json.MarshalIndent(public, "", "  ") // It is plain data.
 	return made, errors.Join(err, folder.Replace(filepath.Join(f.Path, publicName), append(text, '\n')))
@@ -67,13 +76,20 @@ func union(a, b []defs.Name) []defs.Name {
 
 func (o Order) check(public *Public) error {
 	ordinary := o.ordinary()
-	for _, name := range slices.Concat(ordinary, o.Administrators, o.Revoke) {
+	again := union(o.Renew, o.Reissue)
+	for _, name := range slices.Concat(ordinary, o.Administrators, o.Revoke, again) {
 		_, listed := public.Member(name)
 		switch {
 		case !name.Valid():
 			return fmt.Errorf("%q is not a name", name)
 		case !listed && slices.Contains(o.Revoke, name):
 			return fmt.Errorf("%s has no credentials to revoke", name)
+		case !listed && slices.Contains(again, name):
+			return fmt.Errorf("%s has no credentials to renew or reissue", name)
+		case slices.Contains(again, name) && slices.Contains(o.Revoke, name):
+			return fmt.Errorf("%s cannot be revoked and also be renewed or reissued", name)
+		case slices.Contains(o.Renew, name) && public.Revoked(name):
+			return fmt.Errorf("%s is revoked, so it can only be reissued", name)
 		case slices.Contains(union(o.Administrators, public.Administrators), name) && slices.Contains(ordinary, name):
 			return fmt.Errorf("%s cannot also be the name of an administrator", name)
 		}
@@ -114,7 +130,7 @@ func (f Folder) issue(name defs.Name, subjects []security.Subject, authority *se
 			held, err := security.Verify(der, public.Root())
 			return err == nil && held.Subject == subject
 		}) {
-			private.Certificates, changed = append(private.Certificates, authority.Issue(subject, security.PublicOf(private.Key(subject)), term())), true
+			private.Certificates, changed = append(private.Certificates, certify(private, subject, authority)), true
 		}
 	}
 	if changed {
@@ -124,6 +140,44 @@ func (f Folder) issue(name defs.Name, subjects []security.Subject, authority *se
 		public.Members[name] = private.AsMember()
 	}
 	return changed, err
+}
+
+// renew gives a private registry all its certificates again, and perhaps a new secret. For that, the old one may be lost.
+func (f Folder) renew(name defs.Name, newSecret bool, subjects []security.Subject, authority *security.Authority, public *Public) error {
+	path := f.privatePath(name)
+	old, err := f.readPrivate(path)
+	switch {
+	case newSecret && errors.Is(err, fs.ErrNotExist):
+		old = &security.Private{}
+	case err != nil:
+		return err
+	case !newSecret && !old.AsMember().Key.Equal(public.Members[name].Key):
+		return fmt.Errorf("%s is not the private registry that %s lists", path, publicName)
+	}
+	private := &security.Private{Name: name, Secret: old.Secret, Former: old.Former}
+	if newSecret {
+		if private.Secret = security.NewSecret(folder.Random); old.Name != "" {
+			private.Former = append(old.Former, old.Secret)
+		}
+	}
+	for _, der := range old.Certificates {
+		if held, err := security.Verify(der, public.Root()); err == nil && held.Subject.Owner() == name && !slices.Contains(subjects, held.Subject) {
+			subjects = append(subjects, held.Subject)
+		}
+	}
+	for _, subject := range subjects {
+		private.Certificates = append(private.Certificates, certify(private, subject, authority))
+	}
+	if err := f.writePrivate(path, private); err != nil || !newSecret {
+		return err
+	}
+	public.Members[name], public.Replacements = private.AsMember(), union(public.Replacements, []defs.Name{name})
+	public.Revocations = slices.DeleteFunc(public.Revocations, func(revoked defs.Name) bool { return revoked == name })
+	return nil
+}
+
+func certify(private *security.Private, subject security.Subject, authority *security.Authority) []byte {
+	return authority.Issue(subject, security.PublicOf(private.Key(subject)), term())
 }
 
 // newPrivate will not have a secret replaced.
