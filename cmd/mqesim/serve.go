@@ -93,6 +93,7 @@ func (f *serveFlags) serve(path string) error {
 		fmt.Println(address)
 	}
 	if f.harness {
+		config.OpenAdmin = true
 		err = live.BeChild(&config)
 	}
 	if err == nil {

@@ -58,3 +58,15 @@ func (a *attendant) mayRead(def *defs.Queue) bool {
 	requests, replies := admin.Queues(table.Defs)
 	return a.isAllowed(def) && (a.administrator || def.Name != requests && def.Name != replies && def != table.DeadLetterQueue())
 }
+
+// AllowsChange takes a command that comes as a message only where an allow has judged its sender.
+// Otherwise any device of a fleet could purge the hub's queues.
+func (t *twins) AllowsChange(who defs.Name, command *admin.Command) bool {
+	table := t.qm.Table()
+	requests, _ := admin.Queues(table.Defs)
+	if queue := table.Queue(route.QueueKey{Name: requests}); t.administering || t.OpenAdmin || queue != nil && queue.Allow != nil {
+		return true
+	}
+	t.Log.Warn("refused an admin message: to take them, give the admin queue an allow", "queue", requests, "from", who, "command", command.String())
+	return false
+}

@@ -167,7 +167,9 @@ func (a *attendant) administer(r *calls.Request) (err error) {
 		if err = json.Unmarshal(r.Body, &command); err != nil {
 			return err
 		}
+		a.administering = true
 		deed := a.qm.Administer(&command, a.name)
+		a.administering = false
 		a.Log.Info("took a command", "who", a.name, "what", command.String(), "problem", deed.Problem)
 		body = admin.Encode(deed)
 	default:

@@ -63,6 +63,19 @@ var _ = Describe("A queue manager", func() {
 		Expect(n.dial("B", "admin").Audit(n.ctx)).To(BeEmpty())
 	})
 
+	DescribeTable("takes another's admin message only where its admin queue has an allow",
+		func(queues, problem string) {
+			n.define(pair("tcp", queues))
+			n.serve("B")
+			n.serve("A")
+			command := queueCommand(admin.Delete, admin.Keys{"Name": []byte(`"Q"`)})
+			Expect(n.dial("A", "admin").Put(n.ctx, "AdminQ@B", command.Message(defs.Address{Queue: "AdminReplyQ", QMgr: "A"}, nil))).To(Succeed())
+			Eventually(n.dial("B", "admin").Audit).WithArguments(n.ctx).Should(ConsistOf(HaveField("Problem", problem)))
+		},
+		Entry("without one", plainQ, "the queue manager's rule does not allow it"),
+		Entry("with one", `queues = [{ name = "Q" }, { name = "AdminQ", authenticator = "certificate", allow = ["A"] }]`, ""),
+	)
+
 	It("refuses a client that is revoked or has no certificate, and is not taken for another", func() {
 		guest := must(n.credentials.Load("guest"))
 		must(n.credentials.Issue(credentials.Order{Revoke: []defs.Name{"guest"}}))

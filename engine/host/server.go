@@ -40,6 +40,8 @@ type Config struct {
 	Find func(host defs.Name, adapter defs.Adapter) (answering defs.Name, address string)
 	// IsIBM, if set, knows the IBM MQ queue managers, to which a gateway gives no queue's guard.
 	IsIBM func(defs.Name) bool
+	// OpenAdmin takes admin messages from any queue manager, as a simulation does.
+	OpenAdmin bool
 	// Metrics, if not empty, is where health and metrics are served.
 	Metrics string
 	Log     *slog.Logger
@@ -83,12 +85,14 @@ type server struct {
 	wall     message.WallTime
 	over     bool
 	stopping bool
-	failure  error
-	door     door
-	watch    watch
-	twins    twins
-	sessions sessions
-	sockets  map[*socket]bool
+	// administering says that the command at hand is an administrator's.
+	administering bool
+	failure       error
+	door          door
+	watch         watch
+	twins         twins
+	sessions      sessions
+	sockets       map[*socket]bool
 }
 
 // Serve runs a queue manager until the context ends, and then stops it in good order.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mqesim/mqesim/engine/admin"
 	"github.com/mqesim/mqesim/engine/codec"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/host/folder"
@@ -87,5 +86,4 @@ func (t *twins) AllowsChannel(from defs.Name) bool {
 	return true
 }
 
-func (*twins) AllowsChange(defs.Name, *admin.Command) bool { return true }
-func (*twins) NextTrigger() time.Duration                  { return 0 }
+func (*twins) NextTrigger() time.Duration { return 0 }
