@@ -40,9 +40,11 @@ func Starter(t *topologies.Topology, path string, defines []string) (File, error
 		}
 		fmt.Fprintf(&text, "define = [%s]\n", strings.Join(quoted, ", "))
 	}
-	text.WriteString("\n# The flows are persistent. Take that key out to have each queue's DEFPSIST decide.\n")
 	for i, w := range ways {
 		fmt.Fprintf(&text, starterFlow, w.ends, i+1, w.from, w.to, starterMessages)
+		if w.fleeting {
+			text.WriteString("persistent = true # The queue has DEFPSIST(NO). Take this out if your application relies on that.\n")
+		}
 	}
 	return File{name, text.String() + ways[0].faults()}, nil
 }
@@ -54,7 +56,6 @@ from = %q
 to = %q
 count = %d
 every = "1s"
-persistent = true
 confirm = true
 `
 
@@ -65,6 +66,9 @@ type way struct {
 	// next is the queue manager after the first, if there is one, and ends says where messages arrive.
 	next defs.Name
 	ends string
+	// fleeting says that its messages are not persistent by default. Where they are, a flow leaves
+	// that to DEFPSIST, so that a change of it shows.
+	fleeting bool
 }
 
 func (w way) faults() string {
@@ -136,7 +140,7 @@ func wayOf(routes []analysis.Route, address defs.Address) (w way, sound bool) {
 		if w.from, w.to = r.Hops[0].Request.Self, address; len(r.Hops) > 1 {
 			w.next = cmp.Or(w.next, r.Hops[1].Request.Self)
 		}
-		ends = append(ends, r.Fate().Queue.String())
+		ends, w.fleeting = append(ends, r.Fate().Queue.String()), w.fleeting || r.Fleeting()
 	}
 	slices.Sort(ends)
 	ends = slices.Compact(ends)
