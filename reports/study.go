@@ -12,6 +12,9 @@ import (
 	"github.com/mqesim/mqesim/scenarios/study"
 )
 
+// manyChannels are enough for a hub's to be worth sizing.
+const manyChannels = 10
+
 // Study is a study's result, for people.
 type Study struct{ *study.Result }
 
@@ -22,7 +25,8 @@ func (s Study) Write(page *Page) {
 	})
 	figures := slices.Concat(
 		s.Figures(study.Flow, 0, append([]result.Check{result.LatencyMean, result.LatencyP99}, troubles...)...),
-		s.Figures(study.Queue, 1, result.PeakDepth), s.Figures(study.QMgr, 1, result.PeakDisk))
+		s.Figures(study.Queue, 1, result.PeakDepth), s.Figures(study.QMgr, 1, result.PeakDisk),
+		slices.DeleteFunc(s.Figures(study.QMgr, 1, result.PeakChannels), func(f Figure) bool { return f.greatest() < manyChannels }))
 	for _, f := range figures {
 		page.Line(Plain("%s", f.Title()))
 		s.writeTable(page, []string{"mean ± 95%", "greatest", only(len(s.Cells) > 1, "against the first")}, func(cell int) []string {

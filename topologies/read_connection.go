@@ -1,6 +1,7 @@
 package topologies
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -26,7 +27,7 @@ func readConnection(t *tomlfile.Table, role defs.Role) defs.Connection {
 	defer t.Close()
 	c := defs.Connection{At: t.At}
 	var aliasOnly bool
-	tomlfile.Need(t, "name", &c.Name, tomlfile.Name)
+	tomlfile.Need(t, "name", &c.Name, connectionName)
 	tomlfile.Read(t, "aliases", &c.Aliases, names)
 	tomlfile.Read(t, "alias_only", &aliasOnly, tomlfile.Bool)
 	t.When("alias_only", !aliasOnly, "a connection that carries messages, and this one is alias_only", func() {
@@ -120,4 +121,15 @@ func readListener(t *tomlfile.Table, role defs.Role, more ...func(*tomlfile.Tabl
 	}
 	t.Close()
 	return listeners
+}
+
+// connectionName says what to do in place of a pattern, which is the first thing that the owner of a fleet tries.
+func connectionName(v *tomlfile.Value) (defs.Name, error) {
+	name, err := tomlfile.Name[defs.Name](v)
+	if err == nil {
+		return name, nil
+	} else if _, notPattern := tomlfile.Pattern(v); notPattern == nil {
+		err = errors.New("is a pattern, and a connection is for one name; to reach a fleet, list it in the destinations of a store-and-forward queue")
+	}
+	return name, err
 }
