@@ -43,13 +43,10 @@ func newAdminSubcommand(use, short string, check cobra.PositionalArgs, work func
 		}
 		return to.talk(func(s console.Session) error {
 			answer, err := work(s, arguments)
-			if err == nil {
-				err = out.show(answer, answer.Write)
+			if err != nil {
+				return err
 			}
-			if err == nil && !answer.Complete() {
-				return errFailed
-			}
-			return err
+			return out.answer(answer)
 		})
 	}}
 	to.addFlags(command)

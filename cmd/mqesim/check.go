@@ -70,8 +70,7 @@ func (f *checkFlags) setFailOn(word string) error {
 }
 
 func (f *checkFlags) lint(path string) error {
-	tuning.RunAsBatch()
-	collectSeldom()
+	tuning.ForAnalysis()
 	topology, baseline, err := f.load(path)
 	if err = errors.Join(err, f.check()); err != nil {
 		return err

@@ -10,10 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mqesim/mqesim/cmd/mqesim/internal/console"
-	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/host/client"
 	"github.com/mqesim/mqesim/engine/host/credentials"
-	"github.com/mqesim/mqesim/internal/units"
 )
 
 // connection is the flags of a command that talks to a running queue manager.
@@ -26,18 +24,6 @@ type connection struct {
 const clientStatuses = `
 
 Exit status: 0 if it was done, 1 if not, 2 for bad input or usage.`
-
-func addQMgrFlag(command *cobra.Command, name *defs.Name) {
-	command.Flags().StringVar((*string)(name), "qmgr", "", "the queue manager's `NAME`")
-	_ = command.MarkFlagRequired("qmgr") // It has just been added.
-}
-
-func addTimeFlag(command *cobra.Command, flag string, into *time.Duration, usage string) {
-	command.Flags().Func(flag, usage, func(text string) (err error) {
-		*into, err = units.ParseInterval(text)
-		return err
-	})
-}
 
 func (c *connection) addFlags(command *cobra.Command) {
 	addQMgrFlag(command, &c.config.QMgr)
@@ -89,18 +75,4 @@ func addSelectionFlags(command *cobra.Command, s *client.Selection) {
 		s.ID, err = console.ParseID(text)
 		return err
 	})
-}
-
-func addBytesFlag(command *cobra.Command, flag string, into *[]byte, usage string) {
-	command.Flags().Func(flag, usage, func(text string) error {
-		if *into = []byte(text); text == "" {
-			return errors.New("it cannot be empty")
-		}
-		return nil
-	})
-}
-
-// anAddress checks that the first argument is one.
-func anAddress(what string) cobra.PositionalArgs {
-	return cobra.MatchAll(needs(what), func(_ *cobra.Command, arguments []string) error { return console.CheckAddress(arguments[0]) })
 }

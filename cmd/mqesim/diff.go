@@ -3,11 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mqesim/mqesim/cmd/mqesim/internal/tuning"
 	"github.com/mqesim/mqesim/reports"
 	"github.com/mqesim/mqesim/topologies/analysis"
 	"github.com/mqesim/mqesim/topologies/analysis/diff"
@@ -42,7 +41,7 @@ Exit status: 0 if no route changed, 1 if any did, 2 for bad input or usage.`,
 }
 
 func (f *diffFlags) diff(oldPath, newPath string) error {
-	collectSeldom()
+	tuning.ForAnalysis()
 	result, err := f.compare(oldPath, newPath)
 	if err != nil {
 		return err
@@ -53,13 +52,6 @@ func (f *diffFlags) diff(oldPath, newPath string) error {
 	report := reports.Changes{Result: result}
 	f.json.write, f.junit.write, f.markdown.write = report.WriteJSON, report.WriteJUnit, report.WriteMarkdown
 	return f.conclude(report.Write, result.Changed > 0)
-}
-
-// collectSeldom is for work that frees little before its end, a quarter of whose time would go on looking for garbage.
-func collectSeldom() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(300)
-	}
 }
 
 func (f *diffFlags) compare(oldPath, newPath string) (*diff.Result, error) {

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"errors"
-	"math"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +15,7 @@ import (
 
 type explainFlags struct {
 	output
-	seed    random.Seed
+	seed    *random.Seed
 	message trace.Name
 	sets    []string
 }
@@ -33,9 +33,7 @@ Exit status: 0 if the story was told, whatever the verdict; 2 for bad input or u
 		Example: `  mqesim explain outage.toml
   mqesim explain outage.toml --seed 7 --message readings:Van12:63`,
 		Args: withUsage(cobra.MatchAll(needs("a scenario"), cobra.MaximumNArgs(1))),
-		RunE: func(command *cobra.Command, paths []string) error {
-			return flags.run(paths[0], command.Flags().Changed("seed"))
-		},
+		RunE: func(_ *cobra.Command, paths []string) error { return flags.run(paths[0]) },
 	}
 	command.Flags().Func("message", "the message, as `FLOW:SOURCE:N`, with N from 1", func(name string) error {
 		if flags.message = trace.Name(name); name == "" {
@@ -43,13 +41,13 @@ Exit status: 0 if the story was told, whatever the verdict; 2 for bad input or u
 		}
 		return nil
 	})
-	command.Flags().Var(bounded[random.Seed]{&flags.seed, 0, math.MaxInt64}, "seed", "use seed `N` (default the scenario's own)")
+	addSeedFlag(command, &flags.seed, "use seed `N` (default the scenario's own)")
 	addSetFlag(command, &flags.sets)
 	flags.addFlag(command)
 	return command
 }
 
-func (f *explainFlags) run(path string, seedGiven bool) error {
+func (f *explainFlags) run(path string) error {
 	scenario, err := spec.LoadSet(&f.inputs, path, f.sets)
 	if err != nil {
 		return err
@@ -57,10 +55,7 @@ func (f *explainFlags) run(path string, seedGiven bool) error {
 	if err := f.check(); err != nil {
 		return err
 	}
-	if !seedGiven {
-		f.seed = scenario.Seed
-	}
-	told, err := scenarios.Explain(scenario, f.seed, f.message)
+	told, err := scenarios.Explain(scenario, *cmp.Or(f.seed, &scenario.Seed), f.message)
 	if err != nil {
 		return err
 	}

@@ -1,13 +1,17 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/internal/random"
 	"github.com/mqesim/mqesim/internal/tomlfile"
+	"github.com/mqesim/mqesim/internal/units"
 )
 
 const maxJobs = 4096
@@ -29,13 +33,21 @@ func collect(list *[]string, prefix string) func(string) error {
 	}
 }
 
+// addSeedFlag adds --seed, which leaves nil in seed if it is not given.
+func addSeedFlag[T ~uint64](command *cobra.Command, seed **T, usage string) {
+	command.Flags().Func("seed", usage, func(text string) error {
+		*seed = new(T)
+		return bounded[T]{*seed, 0, T(random.MaxSeed)}.Set(text)
+	})
+}
+
 // addJobsFlag adds --jobs, which leaves 0 in jobs if it is not given.
 func addJobsFlag(command *cobra.Command, jobs *int) {
 	command.Flags().Var(bounded[int]{jobs, 1, maxJobs}, "jobs", "make `N` runs side by side (default one for each core)")
 }
 
 // bounded is a flag's decimal number, from least to most.
-type bounded[T int | random.Seed] struct {
+type bounded[T ~int | ~uint64] struct {
 	value       *T
 	least, most T
 }
@@ -52,3 +64,24 @@ func (b bounded[T]) Set(text string) error {
 func (b bounded[T]) String() string { return fmt.Sprint(*b.value) }
 
 func (bounded[T]) Type() string { return "int" }
+
+func addQMgrFlag(command *cobra.Command, name *defs.Name) {
+	command.Flags().StringVar((*string)(name), "qmgr", "", "the queue manager's `NAME`")
+	_ = command.MarkFlagRequired("qmgr") // It has just been added.
+}
+
+func addTimeFlag(command *cobra.Command, flag string, into *time.Duration, usage string) {
+	command.Flags().Func(flag, usage, func(text string) (err error) {
+		*into, err = units.ParseInterval(text)
+		return err
+	})
+}
+
+func addBytesFlag(command *cobra.Command, flag string, into *[]byte, usage string) {
+	command.Flags().Func(flag, usage, func(text string) error {
+		if *into = []byte(text); text == "" {
+			return errors.New("it cannot be empty")
+		}
+		return nil
+	})
+}

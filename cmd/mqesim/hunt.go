@@ -1,10 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,7 +13,6 @@ import (
 	"github.com/mqesim/mqesim/internal/shard"
 	"github.com/mqesim/mqesim/internal/snapshot"
 	"github.com/mqesim/mqesim/internal/units"
-	"github.com/mqesim/mqesim/reports"
 	"github.com/mqesim/mqesim/scenarios/hunt"
 	"github.com/mqesim/mqesim/scenarios/spec"
 )
@@ -22,6 +20,7 @@ import (
 type huntFlags struct {
 	output
 	options hunt.Options
+	seed    *random.Seed
 	sets    []string
 	out     string
 	budget  time.Duration
@@ -49,7 +48,7 @@ Exit status: 0 if nothing was found, or a shard wrote its part; 1 if something w
 			if flags.out == "" && flags.options.Shard.Whole() {
 				return usageError(command, errors.New("hunt needs --out FILE, for the scenario that it may find"))
 			}
-			return flags.run(paths[0], command.Flags().Changed("seed"))
+			return flags.run(paths[0])
 		},
 	}
 	flags.add(command)
@@ -59,14 +58,11 @@ Exit status: 0 if nothing was found, or a shard wrote its part; 1 if something w
 func (f *huntFlags) add(command *cobra.Command) {
 	set := command.Flags()
 	set.StringVar(&f.out, "out", "", "write a failing scenario to `FILE`")
-	set.Var(bounded[random.Seed]{&f.options.Seed, 0, random.MaxSeed}, "seed", "begin at seed `N` (default the file's own)")
+	addSeedFlag(command, &f.seed, "begin at seed `N` (default the file's own)")
 	set.Var(bounded[int]{&f.options.Seeds, 1, maxHuntSeeds}, "seeds", "try `N` seeds")
 	set.BoolVar(&f.options.Exhaustive, "exhaustive", false, "try every single fault and every pair, on a few messages")
 	set.Func("with", "also use these `KINDS` of fault, of wipe, restore, bit-rot, tamper, expire-certificate and revoke-certificate", f.options.AddKinds)
-	set.Func("budget", "stop after this `DURATION`, such as 10m", func(text string) (err error) {
-		f.budget, err = units.ParseInterval(text)
-		return err
-	})
+	addTimeFlag(command, "budget", &f.budget, "stop after this `DURATION`, such as 10m")
 	command.MarkFlagsMutuallyExclusive("exhaustive", "seeds")
 	command.MarkFlagsMutuallyExclusive("exhaustive", "with")
 	addShardFlag(command, &f.options.Shard)
@@ -77,15 +73,13 @@ func (f *huntFlags) add(command *cobra.Command) {
 
 const maxHuntSeeds = 1_000_000_000
 
-func (f *huntFlags) run(path string, seedGiven bool) error {
+func (f *huntFlags) run(path string) error {
 	began := time.Now()
 	quarry, err := f.load(path)
 	if err != nil {
 		return err
 	}
-	if !seedGiven {
-		f.options.Seed = quarry.Seed
-	}
+	f.options.Seed = *cmp.Or(f.seed, &quarry.Seed)
 	if err := f.options.Seed.CheckRun(int64(f.options.Seeds)); err != nil && !f.options.Exhaustive {
 		return err
 	}
@@ -151,50 +145,4 @@ func (f *huntFlags) report(part *hunt.Part) error {
 		return err
 	}
 	return f.showPart(files.Part{Label: f.label(), Hunt: part}, part.Name, summary)
-}
-
-// checkWithOut is check for a command that may also write a hunt's scenario.
-func (o *output) checkWithOut(out string) error {
-	if out == "" {
-		return o.check()
-	}
-	if out == standardOutput || filepath.Clean(out) == filepath.Clean(o.jsonPath) {
-		return errors.New("--out needs a file of its own")
-	}
-	if err := o.inputs.CheckOutput(out); err != nil {
-		return fmt.Errorf("--out %s: %w", out, err)
-	}
-	return o.check()
-}
-
-func (o *output) showHunt(whole *hunt.Part, out string) (err error) {
-	text := reports.Hunt{Result: &whole.Result, Name: whole.Name}
-	if text.Found {
-		if err := writeFinding(whole, out); err != nil {
-			return err
-		}
-		if out == "" {
-			out = "flaw.toml"
-			defer remark("To have the scenario written, add --out %s.", out)
-		}
-		if text.Replay, err = hunt.Replay([]byte(whole.Scenario), out); err != nil {
-			return err
-		}
-	}
-	return o.show(text.Result, text.Write)
-}
-
-// writeFinding does nothing if there is no finding, or no file for it.
-func writeFinding(part *hunt.Part, out string) error {
-	if !part.Result.Found || out == "" {
-		return nil
-	}
-	err := files.Replace(out, func(to io.Writer) error {
-		_, err := io.WriteString(to, part.Scenario)
-		return err
-	})
-	if err != nil {
-		return fmt.Errorf("--out %s: %w", out, err)
-	}
-	return nil
 }

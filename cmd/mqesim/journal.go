@@ -35,13 +35,10 @@ Exit status: 0 if the journal is sound, 1 if it is damaged, 2 if it cannot be re
 				return err
 			}
 			report, err := examining.Do(folders[0], topology)
-			if err == nil {
-				err = out.show(report, report.Write)
+			if err != nil {
+				return err
 			}
-			if err == nil && !report.Complete() {
-				return errFailed
-			}
-			return err
+			return out.answer(report)
 		},
 	}
 	command.Flags().BoolVar(&examining.Dump, "dump", false, "also list every message, and the audit trail")

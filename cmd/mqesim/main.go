@@ -1,6 +1,8 @@
 // Mqesim runs message-queuing networks on a simulator, under faults, and judges their delivery.
 //
-// This package holds flags and exit statuses. Each command has a file of its own.
+// This package holds flags and exit statuses. Each command has a file of its own, and they share
+// arguments.go, flags.go and output.go. Under internal, files finds and writes their files, console
+// talks to real queue managers, and tuning sets the runtime up.
 package main
 
 import (
@@ -8,14 +10,11 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mqesim/mqesim/cmd/mqesim/internal/tuning"
 	"github.com/mqesim/mqesim/internal/shard"
-	"github.com/mqesim/mqesim/internal/source"
-	"github.com/mqesim/mqesim/reports"
 )
 
 // status is how the process exits.
@@ -85,47 +84,4 @@ Exit status: 0 if all is well, 1 for a failure, 2 for bad input or usage.`,
 	}
 	root.SetFlagErrorFunc(usageError)
 	return root
-}
-
-// usageError is for a mistake on the command line.
-func usageError(command *cobra.Command, err error) error {
-	return errors.Join(err, errors.New(`See "`+command.CommandPath()+` --help".`))
-}
-
-// withUsage makes a check of the arguments point to the command's help.
-func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
-	return func(command *cobra.Command, arguments []string) error {
-		if err := check(command, arguments); err != nil {
-			return usageError(command, err)
-		}
-		return nil
-	}
-}
-
-// needs checks that there is at least one argument.
-func needs(what string) cobra.PositionalArgs {
-	return func(command *cobra.Command, arguments []string) error {
-		if len(arguments) == 0 {
-			return errors.New(command.Name() + " needs " + what)
-		}
-		return nil
-	}
-}
-
-// complain leaves a problem's file and line first on its line, where editors look for them.
-func complain(err error) {
-	text := strings.TrimSpace(err.Error())
-	if !errors.As(err, new(source.Problems)) {
-		text = "mqesim: " + text
-	}
-	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\n\t", "\n  "), "\n") {
-		remark("%s", line)
-	}
-}
-
-// remark writes a line to standard error.
-func remark(format string, arguments ...any) {
-	page := reports.NewPage(os.Stderr, false)
-	page.Line(reports.Plain(format, arguments...))
-	_ = page.Flush() // There is nowhere left to say that it failed.
 }

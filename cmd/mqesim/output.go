@@ -88,6 +88,14 @@ func (o *output) show(result any, text func(*reports.Page)) error {
 	return o.conclude(text, false)
 }
 
+// answer shows what came of a command for real queue managers, and returns errFailed unless all was done.
+func (o *output) answer(a reports.Answer) error {
+	if err := o.show(a, a.Write); err != nil || a.Complete() {
+		return err
+	}
+	return errFailed
+}
+
 // conclude writes the formats that were asked for and the text, and then returns errFailed if the result is a failure.
 func (o *output) conclude(text func(*reports.Page), failure bool) (err error) {
 	// The files come first: a reader of the text, such as head, may end the process by leaving.

@@ -37,13 +37,7 @@ It stops reading at the first that fails, and says which were refused and which 
 			if err := out.check(); err != nil {
 				return err
 			}
-			return to.talk(func(s console.Session) error {
-				result := putting.Do(s)
-				if err := out.show(result, result.Write); err != nil || result.Complete() {
-					return err
-				}
-				return errFailed
-			})
+			return to.talk(func(s console.Session) error { return out.answer(putting.Do(s)) })
 		},
 	}
 	to.addFlags(command)

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -47,16 +46,6 @@ Exit status: 1 if a route asked for by --from and --to may not deliver, 2 for ba
 	flags.dot = flags.addFormat(command, "dot", "the network for Graphviz")
 	flags.mermaid = flags.addFormat(command, "mermaid", "the network as a Mermaid flowchart")
 	return command
-}
-
-// takes checks that there are just these arguments.
-func takes(names ...string) cobra.PositionalArgs {
-	return func(command *cobra.Command, arguments []string) error {
-		if len(arguments) != len(names) {
-			return fmt.Errorf("%s takes %s, and was given %d", command.Name(), strings.Join(names, " and "), len(arguments))
-		}
-		return nil
-	}
 }
 
 func (f *routeFlags) route(path string) error {

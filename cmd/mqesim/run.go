@@ -1,18 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mqesim/mqesim"
 	"github.com/mqesim/mqesim/cmd/mqesim/internal/files"
+	"github.com/mqesim/mqesim/cmd/mqesim/internal/tuning"
 	"github.com/mqesim/mqesim/internal/random"
 	"github.com/mqesim/mqesim/reports"
 	"github.com/mqesim/mqesim/scenarios"
+	"github.com/mqesim/mqesim/scenarios/spec"
 )
 
 type runFlags struct {
@@ -27,7 +29,6 @@ type runFlags struct {
 
 func newRunCommand() *cobra.Command {
 	flags := runFlags{options: mqesim.Options{Seeds: 1}}
-	var seed random.Seed
 	command := &cobra.Command{
 		Use:   "run SCENARIO_OR_DIR...",
 		Short: "Run scenarios, and judge them",
@@ -41,14 +42,9 @@ Exit status: 0 if all passed, 1 if any failed, 2 for bad input or usage.`,
   mqesim run outage.toml --html outage.html
   mqesim run outage.toml --json - | jq '.runs[0].flows[0].latency_ms'`,
 		Args: withUsage(needs("a scenario, or a folder of them")),
-		RunE: func(command *cobra.Command, paths []string) error {
-			if command.Flags().Changed("seed") {
-				flags.options.Seed = new(uint64(seed))
-			}
-			return flags.run(paths)
-		},
+		RunE: func(_ *cobra.Command, paths []string) error { return flags.run(paths) },
 	}
-	command.Flags().Var(bounded[random.Seed]{&seed, 0, math.MaxInt64}, "seed", "begin at seed `N` (default each scenario's own)")
+	addSeedFlag(command, &flags.options.Seed, "begin at seed `N` (default each scenario's own)")
 	command.Flags().Var(bounded[int]{&flags.options.Seeds, 1, mqesim.MaxRuns}, "seeds", "run each scenario with `N` seeds in a row")
 	addJobsFlag(command, &flags.options.Jobs)
 	addSetFlag(command, &flags.sets)
@@ -66,7 +62,9 @@ Exit status: 0 if all passed, 1 if any failed, 2 for bad input or usage.`,
 
 func (f *runFlags) run(paths []string) error {
 	began := time.Now()
-	paceCollector()
+	if !f.real {
+		tuning.ForSimulation()
+	}
 	suite, err := f.load(paths)
 	if err != nil {
 		return err
@@ -127,4 +125,9 @@ func (f *runFlags) load(paths []string) (files.Suite, error) {
 		return suite, errors.New("--trace is for one run: give one scenario, and pick its seed with --seed")
 	}
 	return suite, f.check()
+}
+
+// firstSeed is the one that --seed gives, or else the scenario's own.
+func (f *runFlags) firstSeed(scenario *spec.Scenario) random.Seed {
+	return *cmp.Or((*random.Seed)(f.options.Seed), &scenario.Seed)
 }

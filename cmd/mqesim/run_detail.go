@@ -15,11 +15,7 @@ import (
 // recordOnly makes a suite's only run, and records it meanwhile, so that its page need not make it again.
 func (f *runFlags) recordOnly(suite files.Suite) (runs reports.Runs, err error) {
 	scenario := suite.Scenarios[0]
-	seed := scenario.Seed
-	if f.options.Seed != nil {
-		seed = random.Seed(*f.options.Seed)
-	}
-	if f.recording, err = scenarios.Record(scenario, seed); err != nil {
+	if f.recording, err = scenarios.Record(scenario, f.firstSeed(scenario)); err != nil {
 		return runs, err
 	}
 	return reports.Runs{Result: scenarios.Sum(suite.Scenarios, []result.Run{*f.recording.Run}), Scenarios: suite.Scenarios}, nil

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -38,7 +37,7 @@ func (f *runFlags) playReal(suite files.Suite) (reports.Runs, error) {
 				command = append(command, "--set="+set)
 			}
 		}
-		first := random.Seed(*cmp.Or(f.options.Seed, new(uint64(scenario.Seed))))
+		first := f.firstSeed(scenario)
 		if err := first.CheckRun(int64(f.options.Seeds)); err != nil {
 			return reports.Runs{}, err
 		}

@@ -1,13 +1,10 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -55,21 +52,6 @@ Exit status: 0 after an orderly stop, 1 if it failed while running, 2 if it coul
 	flags.BoolVar(&f.harness, live.ChildFlag, false, "be a process of run --real")
 	_ = flags.MarkHidden(live.ChildFlag) // It has just been added.
 	return command
-}
-
-// interrupts leaves nohup its effect.
-func interrupts() []os.Signal {
-	if signal.Ignored(syscall.SIGHUP) {
-		return []os.Signal{os.Interrupt, syscall.SIGTERM}
-	}
-	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
-}
-
-// untilInterrupted lets a second interrupt end the process at once.
-func untilInterrupted() (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(context.Background(), interrupts()...)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
 }
 
 func (f *serveFlags) serve(path string) error {

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mqesim/mqesim/cmd/mqesim/internal/files"
-	"github.com/mqesim/mqesim/internal/random"
 	"github.com/mqesim/mqesim/internal/shard"
 	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/reports"
@@ -44,7 +43,6 @@ type studyFlags struct {
 
 func newStudyCommand() *cobra.Command {
 	var flags studyFlags
-	var seed random.Seed
 	command := &cobra.Command{
 		Use:   "study SCENARIO",
 		Short: "Run every combination of some values over many seeds, and compare them",
@@ -58,15 +56,10 @@ Exit status: 0 if every run passed, or a shard wrote its part; 1 if any run fail
   mqesim study outage.toml --vary link.radio.loss=0%,2%,10% --seeds 200
   mqesim study outage.toml --shard 0/8 --json part0.json`,
 		Args: withUsage(cobra.MatchAll(needs("a scenario"), cobra.MaximumNArgs(1))),
-		RunE: func(command *cobra.Command, paths []string) error {
-			if command.Flags().Changed("seed") {
-				flags.options.Seed = &seed
-			}
-			return flags.run(paths[0])
-		},
+		RunE: func(_ *cobra.Command, paths []string) error { return flags.run(paths[0]) },
 	}
 	set := command.Flags()
-	set.Var(bounded[random.Seed]{&seed, 0, random.MaxSeed}, "seed", "begin at seed `N` (default the scenario's own)")
+	addSeedFlag(command, &flags.options.Seed, "begin at seed `N` (default the scenario's own)")
 	set.Var(bounded[int]{&flags.options.Seeds, 1, spec.MaxStudyRuns}, "seeds", fmt.Sprintf("run each cell with `N` seeds (default the table's, or %d)", study.DefaultSeeds))
 	set.Func("vary", "vary a key, as `TABLE.NAME.KEY=VALUE,VALUE`; may be repeated", flags.options.AddFactor)
 	set.StringVar(&flags.checkpoints, "checkpoints", "", "keep finished runs in `FOLDER` until the end (default the current one)")

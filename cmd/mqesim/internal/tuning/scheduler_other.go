@@ -2,5 +2,5 @@
 
 package tuning
 
-// RunAsBatch does nothing: only Linux has a policy for processes that just compute.
-func RunAsBatch() {}
+// runAsBatch does nothing: only Linux has a policy for processes that just compute.
+func runAsBatch() {}

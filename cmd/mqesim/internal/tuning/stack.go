@@ -1,4 +1,3 @@
-// Package tuning sets the Go runtime and the scheduler up for a command's work. Nothing here changes a result.
 package tuning
 
 // GrowStack makes the goroutine's stack as large as a run needs, while it has few frames. To move a

@@ -1,4 +1,4 @@
-package main
+package tuning
 
 import (
 	"os"
@@ -32,4 +32,11 @@ func paceCollector() {
 		await()
 	}
 	await()
+}
+
+// collectSeldom is for work that frees little before its end, a quarter of whose time would go on looking for garbage.
+func collectSeldom() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(300)
+	}
 }
