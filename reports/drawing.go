@@ -167,10 +167,3 @@ func mermaidText(text string) string {
 	}
 	return escaped.String()
 }
-
-func only(holds bool, text string) string {
-	if holds {
-		return text
-	}
-	return ""
-}

@@ -6,8 +6,6 @@ import (
 	"io"
 
 	"github.com/mqesim/mqesim/scenarios/result"
-	"github.com/mqesim/mqesim/scenarios/spec"
-	"github.com/mqesim/mqesim/scenarios/verdict"
 )
 
 // junitReport is JUnit XML, with only what Jenkins's schema allows. Its times are all 0, so that it is the same bytes each time.
@@ -73,15 +71,16 @@ func (r *junitReport) write(to io.Writer) error {
 
 // WriteJUnit has a suite for each scenario, with a test for each seed.
 func (r Runs) WriteJUnit(to io.Writer) error {
-	report, seeds := junitReport{Name: "mqesim run"}, len(r.Result.Runs)/len(r.Scenarios)
-	for i, scenario := range r.Scenarios {
-		report.add(scenario.File, r.junitCases(scenario, r.Result.Runs[i*seeds:(i+1)*seeds]))
-		report.add(scenario.File+" scripts", caveatCases(scenario.Account()))
+	report := junitReport{Name: "mqesim run"}
+	for _, s := range r.Standings() {
+		report.add(s.Scenario.File, r.junitCases(s))
+		report.add(s.Scenario.File+" scripts", caveatCases(s.Scenario.Account()))
 	}
 	return report.write(to)
 }
 
-func (r Runs) junitCases(scenario *spec.Scenario, runs []result.Run) (cases []junitCase) {
+func (r Runs) junitCases(s Standing) (cases []junitCase) {
+	scenario, runs := s.Scenario, s.Runs
 	var sets []string
 	add := func(name string, failures []result.Failure, replayed []result.Run) {
 		c := junitCase{Name: name}
@@ -99,8 +98,8 @@ func (r Runs) junitCases(scenario *spec.Scenario, runs []result.Run) (cases []ju
 	for i := range runs {
 		add(fmt.Sprint("seed ", runs[i].Seed), runs[i].Failures, runs[i:i+1])
 	}
-	if failures := verdict.OverSeeds(scenario, runs); len(failures) > 0 {
-		add("all seeds", failures, runs)
+	if len(s.OverSeeds) > 0 {
+		add("all seeds", s.OverSeeds, runs)
 	}
 	return cases
 }

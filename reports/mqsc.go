@@ -2,32 +2,14 @@ package reports
 
 import (
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/mqesim/mqesim/internal/units"
-	"github.com/mqesim/mqesim/scenarios/result"
 	"github.com/mqesim/mqesim/topologies/mqsc"
 )
 
 // How much of an account of MQSC the text has.
 const droppedShown, qmgrsShown = 10, 12
-
-// WriteJSON writes the result, with what its runs leave out of IBM MQ's scripts if there were any.
-func (r Runs) WriteJSON(to io.Writer) error {
-	accounts := make([]*mqsc.Account, len(r.Scenarios))
-	for i, scenario := range r.Scenarios {
-		accounts[i] = scenario.Account()
-	}
-	account := mqsc.Merge(accounts...)
-	if account == nil {
-		return JSON(to, r.Result) // The encoder would study an account's types even for a nil.
-	}
-	return JSON(to, struct {
-		*result.Result
-		MQSC *mqsc.Account `json:"mqsc"`
-	}{r.Result, account})
-}
 
 // writeCaveats says what a result leaves out of the scripts, if there were any.
 func writeCaveats(page *Page, indent string, a *mqsc.Account) {
@@ -86,3 +68,6 @@ func writeReading(page *Page, a *mqsc.Account) {
 	page.Line(Plain("Read %s for %s%s.", units.Counted(commands, "MQSC command"), strings.Join(names, ", "),
 		only(skipped > 0, "; skipped "+units.FormatCount(skipped)+" that the model has no use for")))
 }
+
+// Caveats is the text of what a result leaves out of IBM MQ's scripts.
+func Caveats(a *mqsc.Account) string { return TextOf(func(page *Page) { writeCaveats(page, "", a) }) }

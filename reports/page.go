@@ -1,22 +1,14 @@
-// Package reports shows results: as text for people, and as JSON for programs.
 package reports
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/mqesim/mqesim/internal/source"
 )
-
-// JSON writes a result on one line.
-func JSON(to io.Writer, result any) error {
-	encoder := json.NewEncoder(to)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(result)
-}
 
 // Page takes lines of text. Whatever they hold, it passes on nothing that a terminal would obey
 // but its own colours.
@@ -73,4 +65,20 @@ func TextOf(write func(*Page)) string {
 	write(page)
 	_ = page.Flush() // A Builder never fails.
 	return text.String()
+}
+
+// Columns writes some rows, lined up.
+func (p *Page) Columns(rows [][]string) {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		for _, cell := range row {
+			_, _ = fmt.Fprint(columns, source.Printable(cell), "\t") // A Builder never fails.
+		}
+		_, _ = fmt.Fprintln(columns)
+	}
+	_ = columns.Flush()
+	for line := range strings.Lines(text.String()) {
+		p.Line(Plain("%s", strings.TrimRight(line, " \n")))
+	}
 }

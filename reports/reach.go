@@ -3,7 +3,6 @@ package reports
 import (
 	"fmt"
 	"io"
-	"iter"
 	"strings"
 	"unicode/utf8"
 
@@ -30,25 +29,6 @@ func (r Reach) WriteJSON(to io.Writer) error {
 		Feeds    []analysis.FeedEntry `json:"feeds,omitempty"`
 	}{analysis.Format, string(r.Scope.From), r.Scope.To.String(), r.Examined, r.Walker.Topology.MQSC, r.Feeds()}
 	return jsonList(to, head, "routes", r.Entries())
-}
-
-// jsonList writes an object whose last field is a list. Each item has a line, as suits a file that is committed.
-func jsonList[T any](to io.Writer, head any, key string, items iter.Seq[T]) error {
-	page, text := NewPage(to, false), new(strings.Builder)
-	if err := JSON(text, head); err != nil {
-		return err
-	}
-	lead := fmt.Sprintf("%s,%q:[\n ", strings.TrimSuffix(text.String(), "}\n"), key)
-	closing := strings.TrimSpace(lead)
-	for item := range items {
-		_, _ = page.out.WriteString(lead) // Flush returns the first error.
-		if err := JSON(page.out, item); err != nil {
-			return err
-		}
-		lead, closing = ",", ""
-	}
-	_, _ = page.out.WriteString(closing + "]}\n")
-	return page.Flush()
 }
 
 // Write shows each hop if one source and address were asked for, and otherwise a table.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mqesim/mqesim/scenarios/result"
+	"github.com/mqesim/mqesim/topologies"
 )
 
 const routesShown = 6
@@ -91,4 +92,10 @@ func (f *fleets) describe(b *bundle) string {
 		line += ", by " + spreadOf(b.seeds, func(t tally) int64 { return t.routes }).counts() + " routes"
 	}
 	return line
+}
+
+// RouteLines gives what describes a flow's busiest routes, with fleets folded.
+func RouteLines(t *topologies.Topology) func(*result.Flow) []string {
+	fleets := newFleets(t)
+	return func(flow *result.Flow) []string { return fleets.foldRoutes([]*result.Flow{flow}) }
 }

@@ -1,11 +1,8 @@
 package reports
 
 import (
-	"bufio"
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -171,15 +168,4 @@ func summary(steps []Step) Step {
 		words[i] = word + " " + cmp.Or(only(counts[word] == 1, "once"), units.Counted(counts[word], "time"))
 	}
 	return Step{Word: "...", Text: list(words), Trouble: true}
-}
-
-// Trace writes JSON Lines of the events that play emits.
-func Trace(to io.Writer, play func(emit func(*trace.Event)) error) error {
-	out := bufio.NewWriterSize(to, 1<<16)
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	if err := play(func(e *trace.Event) { _ = encoder.Encode(e) }); err != nil { // Flush returns the first error.
-		return err
-	}
-	return out.Flush()
 }

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/scenarios/result"
@@ -111,17 +109,8 @@ func (s Study) writeTable(page *Page, titles []string, rowOf func(cell int) []st
 	for cell := range s.Cells {
 		rows = append(rows, append(s.Outline.Values(cell), rowOf(cell)...))
 	}
-	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
-		for i, text := range row {
-			widths[i] = max(widths[i], utf8.RuneCountInString(text))
-		}
+		row[0] = "  " + row[0]
 	}
-	for _, row := range rows {
-		var line strings.Builder
-		for i, text := range row {
-			fmt.Fprintf(&line, "  %-*s", widths[i], text)
-		}
-		page.Line(Plain("%s", strings.TrimRight(line.String(), " ")))
-	}
+	page.Columns(rows)
 }

@@ -1,37 +1,45 @@
 package reports
 
 import (
+	"fmt"
 	"strings"
-	"time"
 
 	"github.com/mqesim/mqesim/internal/units"
 )
 
 func list(items []string) string { return strings.Join(items, ", ") }
 
-// spread is the least and the most of a figure over several seeds.
-type spread struct{ least, most int64 }
-
-// spreadOf needs at least one item.
-func spreadOf[T any](items []T, figure func(T) int64) spread {
-	s := spread{figure(items[0]), figure(items[0])}
-	for _, item := range items[1:] {
-		value := figure(item)
-		s = spread{min(s.least, value), max(s.most, value)}
+func only(holds bool, text string) string {
+	if holds {
+		return text
 	}
-	return s
+	return ""
 }
 
-func (s spread) counts() string { return s.format(units.FormatCount) }
-
-func (s spread) times() string {
-	return s.format(func(t int64) string { return units.FormatDuration(time.Duration(t)) })
+// alike tells of the routes that one stands for.
+func alike(count int64) string {
+	if count == 1 {
+		return ""
+	}
+	return fmt.Sprintf(" (and %s like it)", units.FormatCount(count-1))
 }
 
-func (s spread) format(one func(int64) string) string {
-	least, most := one(s.least), one(s.most)
-	if least == most {
-		return least
+// seedList writes seeds that follow each other as a range.
+func seedList[Seed ~uint64](seeds []Seed) string {
+	var items []string
+	for len(seeds) > 0 && len(items) < failedSeedsShown {
+		length := 1
+		for length < len(seeds) && seeds[length] == seeds[0]+Seed(length) {
+			length++
+		}
+		item := fmt.Sprint(seeds[0])
+		if length > 1 {
+			item += fmt.Sprintf("..%d", seeds[length-1])
+		}
+		items, seeds = append(items, item), seeds[length:]
 	}
-	return least + ".." + most
+	if len(seeds) > 0 {
+		items = append(items, "and "+units.FormatCount(int64(len(seeds)))+" more")
+	}
+	return list(items)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/mqesim/mqesim/engine/admin"
 	"github.com/mqesim/mqesim/engine/host/client"
 	"github.com/mqesim/mqesim/internal/source"
-	"github.com/mqesim/mqesim/reports"
+	"github.com/mqesim/mqesim/reports/served"
 )
 
 func newAdminCommand() *cobra.Command {
@@ -24,8 +24,8 @@ func newAdminCommand() *cobra.Command {
 		Run:  func(*cobra.Command, []string) {}, // Without it the arguments would go unchecked.
 	}
 	command.AddCommand(
-		newAdminSubcommand("status", "Show the queues and channels", cobra.NoArgs, func(s console.Session, _ []string) (reports.Answer, error) { return s.Status() }),
-		newAdminSubcommand("audit", "Show the audit trail", cobra.NoArgs, func(s console.Session, _ []string) (reports.Answer, error) { return s.Audit() }),
+		newAdminSubcommand("status", "Show the queues and channels", cobra.NoArgs, func(s console.Session, _ []string) (served.Answer, error) { return s.Status() }),
+		newAdminSubcommand("audit", "Show the audit trail", cobra.NoArgs, func(s console.Session, _ []string) (served.Answer, error) { return s.Audit() }),
 		newRequeueCommand(),
 	)
 	for _, action := range admin.Actions {
@@ -34,7 +34,7 @@ func newAdminCommand() *cobra.Command {
 	return command
 }
 
-func newAdminSubcommand(use, short string, check cobra.PositionalArgs, work func(console.Session, []string) (reports.Answer, error)) *cobra.Command {
+func newAdminSubcommand(use, short string, check cobra.PositionalArgs, work func(console.Session, []string) (served.Answer, error)) *cobra.Command {
 	var to connection
 	var out output
 	command := &cobra.Command{Use: use, Short: short, Args: withUsage(check), RunE: func(_ *cobra.Command, arguments []string) error {
@@ -57,7 +57,7 @@ func newAdminSubcommand(use, short string, check cobra.PositionalArgs, work func
 func newActionCommand(action admin.Action) *cobra.Command {
 	var purge bool
 	short := fmt.Sprintf("As an [[admin]] table's %q; KIND is %s", action, source.List(console.Kinds(action), "or"))
-	command := newAdminSubcommand(string(action)+" KIND NAME [KEY=VALUE...]", short, cobra.ArbitraryArgs, func(s console.Session, words []string) (reports.Answer, error) {
+	command := newAdminSubcommand(string(action)+" KIND NAME [KEY=VALUE...]", short, cobra.ArbitraryArgs, func(s console.Session, words []string) (served.Answer, error) {
 		return s.Administer(action, words, purge)
 	})
 	if action == admin.Delete || action == admin.Clear {
@@ -69,7 +69,7 @@ func newActionCommand(action admin.Action) *cobra.Command {
 func newRequeueCommand() *cobra.Command {
 	var selection client.Selection
 	var to string
-	command := newAdminSubcommand("requeue [QUEUE]", "Move dead letters back to where they were going", cobra.MaximumNArgs(1), func(s console.Session, queue []string) (reports.Answer, error) {
+	command := newAdminSubcommand("requeue [QUEUE]", "Move dead letters back to where they were going", cobra.MaximumNArgs(1), func(s console.Session, queue []string) (served.Answer, error) {
 		return s.Requeue(queue, selection, to)
 	})
 	addSelectionFlags(command, &selection)

@@ -10,7 +10,7 @@ import (
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/host/credentials"
 	"github.com/mqesim/mqesim/internal/units"
-	"github.com/mqesim/mqesim/reports"
+	"github.com/mqesim/mqesim/reports/served"
 )
 
 // maxCredentials bounds one command's, each of which is a synced file.
@@ -50,7 +50,7 @@ With ` + credentials.PassphraseVariable + ` set, private registries are locked u
 			if err != nil {
 				return err
 			}
-			return showText(reports.Issued{Folder: folder.Path, Made: made, Revoked: order.Revoke, Renewed: order.Renew, Reissued: order.Reissue}.Write)
+			return showText(served.Issued{Folder: folder.Path, Made: made, Revoked: order.Revoke, Renewed: order.Renew, Reissued: order.Reissue}.Write)
 		},
 	}
 	names := func(flag string, list *[]defs.Name, usage string) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mqesim/mqesim/cmd/mqesim/internal/files"
 	"github.com/mqesim/mqesim/reports"
+	"github.com/mqesim/mqesim/reports/served"
 )
 
 // standardOutput is the file name that stands for it.
@@ -89,7 +90,7 @@ func (o *output) show(result any, text func(*reports.Page)) error {
 }
 
 // answer shows what came of a command for real queue managers, and returns errFailed unless all was done.
-func (o *output) answer(a reports.Answer) error {
+func (o *output) answer(a served.Answer) error {
 	if err := o.show(a, a.Write); err != nil || a.Complete() {
 		return err
 	}

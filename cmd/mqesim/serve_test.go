@@ -19,7 +19,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/mqesim/mqesim/reports"
+	"github.com/mqesim/mqesim/reports/served"
 )
 
 const pairOfServers = `qmgr = [
@@ -78,7 +78,7 @@ func (s *site) output(name string, words ...string) string {
 	return string(output)
 }
 
-func (s *site) put(name string, lines ...string) (result reports.Puts) {
+func (s *site) put(name string, lines ...string) (result served.Puts) {
 	GinkgoHelper()
 	command := s.at(name, "put", "Q@B", "--json", "-")
 	command.Stdin = strings.NewReader(strings.Join(lines, ""))

@@ -11,28 +11,28 @@ import (
 	"github.com/mqesim/mqesim/engine/host/client"
 	"github.com/mqesim/mqesim/internal/source"
 	"github.com/mqesim/mqesim/internal/tomlfile"
-	"github.com/mqesim/mqesim/reports"
+	"github.com/mqesim/mqesim/reports/served"
 	"github.com/mqesim/mqesim/topologies"
 )
 
 // Status gives the queues and channels.
-func (s Session) Status() (reports.Answer, error) {
+func (s Session) Status() (served.Answer, error) {
 	ctx, cancel := s.patience()
 	defer cancel()
 	report, err := s.Client.Status(ctx)
-	return reports.NewStatus(report), err
+	return served.NewStatus(report), err
 }
 
 // Audit gives the audit trail.
-func (s Session) Audit() (reports.Answer, error) {
+func (s Session) Audit() (served.Answer, error) {
 	ctx, cancel := s.patience()
 	defer cancel()
 	deeds, err := s.Client.Audit(ctx)
-	return reports.NewTrail(deeds), err
+	return served.NewTrail(deeds), err
 }
 
 // Requeue moves dead letters from a queue, if one is given, or else from the dead-letter queue.
-func (s Session) Requeue(given []string, selection client.Selection, to string) (reports.Answer, error) {
+func (s Session) Requeue(given []string, selection client.Selection, to string) (served.Answer, error) {
 	ctx, cancel := s.patience()
 	defer cancel()
 	definitions, err := s.Client.Definitions(ctx)
@@ -46,11 +46,11 @@ func (s Session) Requeue(given []string, selection client.Selection, to string) 
 		queue = string(definitions.IBM.DeadQ)
 	}
 	done, err := s.Client.Requeue(ctx, queue, selection, to)
-	return reports.NewRequeued(queue, done), err
+	return served.NewRequeued(queue, done), err
 }
 
 // Administer gives the command that some words spell: a kind, a name, and KEY=VALUE for the rest.
-func (s Session) Administer(action admin.Action, words []string, purge bool) (reports.Answer, error) {
+func (s Session) Administer(action admin.Action, words []string, purge bool) (served.Answer, error) {
 	ctx, cancel := s.patience()
 	defer cancel()
 	definitions, err := s.Client.Definitions(ctx)
@@ -75,7 +75,7 @@ func (s Session) Administer(action admin.Action, words []string, purge bool) (re
 	}
 	deed, err := s.Client.Administer(ctx, &command)
 	deed.What = command.String()
-	return reports.NewDone(deed), err
+	return served.NewDone(deed), err
 }
 
 // Kinds are those that an action takes.

@@ -14,7 +14,7 @@ import (
 	"github.com/mqesim/mqesim/engine/host/folder"
 	"github.com/mqesim/mqesim/engine/journal"
 	"github.com/mqesim/mqesim/engine/route"
-	"github.com/mqesim/mqesim/reports"
+	"github.com/mqesim/mqesim/reports/served"
 	"github.com/mqesim/mqesim/topologies"
 )
 
@@ -25,7 +25,7 @@ type Examining struct {
 }
 
 // Do reads a data folder. The topology may be nil.
-func (x *Examining) Do(path string, t *topologies.Topology) (*reports.Journal, error) {
+func (x *Examining) Do(path string, t *topologies.Topology) (*served.Journal, error) {
 	config := engine.Config{Name: cmp.Or(folder.Owner(path), "unknown"), Table: route.Compile(&defs.QMgr{})}
 	if t != nil {
 		id, err := Find(t, "topology", config.Name)
@@ -49,5 +49,5 @@ func (x *Examining) Do(path string, t *topologies.Topology) (*reports.Journal, e
 	case len(found.Segments) == 0:
 		return nil, fmt.Errorf("%s: it holds no journal", path)
 	}
-	return reports.NewJournal(config.Name, found, x.Dump), nil
+	return served.NewJournal(config.Name, found, x.Dump), nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/host/client"
 	"github.com/mqesim/mqesim/engine/message"
-	"github.com/mqesim/mqesim/reports"
+	"github.com/mqesim/mqesim/reports/served"
 )
 
 // Putting is what put is told.
@@ -29,8 +29,8 @@ type Putting struct {
 const putsUnderWay = 1024
 
 // Do puts until the input ends, a put fails or the user interrupts, and then settles those under way.
-func (p *Putting) Do(s Session) *reports.Puts {
-	result := reports.NewPuts(p.Address)
+func (p *Putting) Do(s Session) *served.Puts {
+	result := served.NewPuts(p.Address)
 	reading, stop := context.WithCancel(s.Interrupted)
 	defer stop()
 	bodies, begun := make(chan []byte, 1), make(chan client.Pending, putsUnderWay)

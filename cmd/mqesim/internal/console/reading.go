@@ -19,6 +19,7 @@ import (
 	"github.com/mqesim/mqesim/engine/host/folder"
 	"github.com/mqesim/mqesim/internal/source"
 	"github.com/mqesim/mqesim/reports"
+	"github.com/mqesim/mqesim/reports/served"
 )
 
 // Reading is what get and browse are told.
@@ -58,7 +59,7 @@ func (r *Reading) Close() { _ = r.to.Close() }
 func (r *Reading) add(c engine.Content) {
 	switch body := c.Message.Body; {
 	case r.JSON != "":
-		_ = reports.JSON(&r.waiting, reports.MessageOf(c)) // A Buffer never fails.
+		_ = reports.JSON(&r.waiting, served.MessageOf(c)) // A Buffer never fails.
 	case r.terminal:
 		r.waiting.WriteString(source.Printable(string(body)) + "\n")
 	default:

@@ -11,7 +11,7 @@ import (
 	"github.com/mqesim/mqesim/engine/message"
 	"github.com/mqesim/mqesim/internal/source"
 	"github.com/mqesim/mqesim/internal/tomlfile"
-	"github.com/mqesim/mqesim/reports"
+	"github.com/mqesim/mqesim/reports/served"
 )
 
 // Session is a command's connection to a queue manager.
@@ -41,7 +41,7 @@ func CheckAddress(text string) error {
 
 // ParseID reads a message's unique id, as the JSON gives it.
 func ParseID(text string) (id message.ID, err error) {
-	if _, err = fmt.Sscanf(text, "%x-%d", &id.Origin, &id.Serial); err != nil || reports.FormatID(id) != text || !id.Valid() || id == (message.ID{}) {
+	if _, err = fmt.Sscanf(text, "%x-%d", &id.Origin, &id.Serial); err != nil || served.FormatID(id) != text || !id.Valid() || id == (message.ID{}) {
 		return id, errors.New("it is not an id as browse --json gives it")
 	}
 	return id, nil

@@ -4,15 +4,14 @@ import (
 	"github.com/mqesim/mqesim/scenarios/result"
 	"github.com/mqesim/mqesim/scenarios/spec"
 	"github.com/mqesim/mqesim/scenarios/verdict"
-	"github.com/mqesim/mqesim/topologies"
-	"github.com/mqesim/mqesim/topologies/mqsc"
 )
 
 // Standing is how one scenario did over its seeds.
 type Standing struct {
 	Scenario *spec.Scenario
 	Runs     []result.Run
-	Failed   []*result.Run
+	// Failed and passing divide the runs.
+	Failed, passing []*result.Run
 	// OverSeeds are the failures of the scenario as a whole.
 	OverSeeds []result.Failure
 }
@@ -24,10 +23,13 @@ func (r Runs) Standings() []Standing {
 	for i, scenario := range r.Scenarios {
 		s := Standing{Scenario: scenario, Runs: r.Result.Runs[i*seeds : (i+1)*seeds]}
 		for place := range s.Runs {
-			if !s.Runs[place].Passed {
-				s.Failed = append(s.Failed, &s.Runs[place])
+			if run := &s.Runs[place]; run.Passed {
+				s.passing = append(s.passing, run)
+			} else {
+				s.Failed = append(s.Failed, run)
 			}
 		}
+		// The result names the scenario of such a failure, but two scenarios may have one name.
 		s.OverSeeds = verdict.OverSeeds(scenario, s.Runs)
 		standings[i] = s
 	}
@@ -51,12 +53,3 @@ func (r Runs) Telling() (*spec.Scenario, *result.Run) {
 	}
 	return r.Scenarios[0], &r.Result.Runs[0]
 }
-
-// RouteLines gives what describes a flow's busiest routes, with fleets folded.
-func RouteLines(t *topologies.Topology) func(*result.Flow) []string {
-	fleets := newFleets(t)
-	return func(flow *result.Flow) []string { return fleets.foldRoutes([]*result.Flow{flow}) }
-}
-
-// Caveats is the text of what a result leaves out of IBM MQ's scripts.
-func Caveats(a *mqsc.Account) string { return TextOf(func(page *Page) { writeCaveats(page, "", a) }) }

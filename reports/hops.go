@@ -32,14 +32,6 @@ func (r Reach) writeTraces(page *Page) {
 	}
 }
 
-// alike tells of the routes that one stands for.
-func alike(count int64) string {
-	if count == 1 {
-		return ""
-	}
-	return fmt.Sprintf(" (and %s like it)", units.FormatCount(count-1))
-}
-
 func writeTrace(page *Page, title string, entry analysis.Entry) {
 	where := ""
 	if entry.Outcome != analysis.Refused {

@@ -1,4 +1,4 @@
-package reports
+package served
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/host"
 	"github.com/mqesim/mqesim/internal/units"
+	"github.com/mqesim/mqesim/reports"
 )
 
 // Journal is what a data folder holds.
@@ -59,12 +60,12 @@ func NewJournal(name defs.Name, found *host.Examination, dump bool) *Journal {
 func (j *Journal) Complete() bool { return j.Sound }
 
 // Write writes it as text.
-func (j *Journal) Write(p *Page) {
-	verdict := Good("SOUND")
+func (j *Journal) Write(p *reports.Page) {
+	verdict := reports.Good("SOUND")
 	if !j.Sound {
-		verdict = Bad("DAMAGED")
+		verdict = reports.Bad("DAMAGED")
 	}
-	p.Line(verdict, Plain("  %s  %s", j.QMgr, units.Counted(int64(len(j.Segments)), "segment")))
+	p.Line(verdict, reports.Plain("  %s  %s", j.QMgr, units.Counted(int64(len(j.Segments)), "segment")))
 	var rows [][]string
 	for _, d := range j.Damage {
 		rows = append(rows, []string{"  damage", fmt.Sprintf("%v from position %d, in %s", d.Bytes, d.Position, d.File)})
@@ -85,7 +86,7 @@ func (j *Journal) Write(p *Page) {
 	for _, d := range j.Audit {
 		rows = append(rows, []string{"  admin", fmt.Sprintf("%s by %s at %s: %s", d.What, d.Who, d.When, d.outcome())})
 	}
-	if writeColumns(p, rows); !j.Sound {
-		p.Line(Plain("Messages that were written or removed there are lost or will be repeated. serve salvages the rest, and with an archive it rebuilds all."))
+	if p.Columns(rows); !j.Sound {
+		p.Line(reports.Plain("Messages that were written or removed there are lost or will be repeated. serve salvages the rest, and with an archive it rebuilds all."))
 	}
 }

@@ -1,88 +1,17 @@
-package reports
+package served
 
 import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-	"text/tabwriter"
-	"time"
 
 	"github.com/mqesim/mqesim/engine"
 	"github.com/mqesim/mqesim/engine/admin"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/host/calls"
-	"github.com/mqesim/mqesim/engine/message"
-	"github.com/mqesim/mqesim/internal/source"
 	"github.com/mqesim/mqesim/internal/units"
-	"github.com/mqesim/mqesim/scenarios/result"
+	"github.com/mqesim/mqesim/reports"
 )
-
-// Answer is what a command for real queue managers has to show. It is its own JSON.
-type Answer interface {
-	Write(p *Page)
-	// Complete reports whether all that was asked for was done.
-	Complete() bool
-}
-
-type formatted struct {
-	Format int `json:"format"`
-}
-
-var currentFormat = formatted{result.Format}
-
-func (formatted) Complete() bool { return true }
-
-// writeColumns lines up some rows.
-func writeColumns(p *Page, rows [][]string) {
-	var text strings.Builder
-	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		for _, cell := range row {
-			_, _ = fmt.Fprint(columns, source.Printable(cell), "\t") // A Builder never fails.
-		}
-		_, _ = fmt.Fprintln(columns)
-	}
-	_ = columns.Flush()
-	for line := range strings.Lines(text.String()) {
-		p.Line(Plain("%s", strings.TrimRight(line, " \n")))
-	}
-}
-
-// Issued is what credentials did.
-type Issued struct {
-	Folder                           string
-	Made, Revoked, Renewed, Reissued []defs.Name
-}
-
-// Write writes it as text.
-func (i Issued) Write(p *Page) {
-	const most = 10
-	names := func(all []defs.Name) string {
-		if len(all) > most {
-			return units.Counted(int64(len(all)), "name")
-		}
-		var words []string
-		for _, name := range all {
-			words = append(words, string(name))
-		}
-		return source.List(words, "and")
-	}
-	if len(i.Made) > 0 {
-		p.Line(Plain("Made credentials for %s in %s.", names(i.Made), i.Folder))
-	}
-	if len(i.Renewed) > 0 {
-		p.Line(Plain("Renewed %s. Give each its new private registry, and restart it.", names(i.Renewed)))
-	}
-	if len(i.Reissued) > 0 {
-		p.Line(Plain("Reissued %s. The old secret holds until each queue manager is restarted with the new public.json.", names(i.Reissued)))
-	}
-	if len(i.Revoked) > 0 {
-		p.Line(Plain("Revoked %s. Give each queue manager the new public.json, and restart it.", names(i.Revoked)))
-	} else if len(i.Made) == 0 {
-		p.Line(Plain("All have credentials in %s already.", i.Folder))
-	}
-}
 
 // Status is a queue manager's queues and channels.
 type Status struct {
@@ -94,12 +23,12 @@ type Status struct {
 func NewStatus(report calls.Report) *Status { return &Status{currentFormat, report} }
 
 // Write writes it as text.
-func (s *Status) Write(p *Page) {
+func (s *Status) Write(p *reports.Page) {
 	rows := [][]string{{"QUEUE", "TYPE", "DEPTH", "STORED", "REMOVED", "HELD UP"}}
 	for _, q := range s.Queues {
 		rows = append(rows, []string{q.Name.String(), q.Type, units.FormatCount(q.Depth), units.FormatCount(q.Stored), units.FormatCount(q.Removed), q.HeldUp})
 	}
-	writeColumns(p, rows)
+	p.Columns(rows)
 	rows = [][]string{{"CHANNEL", "ADAPTER", "STATE"}}
 	for _, c := range s.Channels {
 		way := map[calls.Direction]string{calls.Outbound: "to ", calls.Inbound: "from "}[c.Direction]
@@ -107,13 +36,13 @@ func (s *Status) Write(p *Page) {
 	}
 	if len(s.Channels) > 0 {
 		p.Line()
-		writeColumns(p, rows)
+		p.Columns(rows)
 	}
 	if s.DamagedBytes > 0 {
-		p.Line(Bad("When it started, %v of its journal could not be read.", units.Size(s.DamagedBytes)))
+		p.Line(reports.Bad("When it started, %v of its journal could not be read.", units.Size(s.DamagedBytes)))
 	}
 	if s.Twins > 0 {
-		p.Line(Bad("It has refused %s from a second queue manager with the same name; see its log.", units.Counted(s.Twins, "channel")))
+		p.Line(reports.Bad("It has refused %s from a second queue manager with the same name; see its log.", units.Counted(s.Twins, "channel")))
 	}
 }
 
@@ -126,13 +55,6 @@ type Deed struct {
 	Problem string      `json:"problem"`
 	Purged  int64       `json:"purged"`
 	Answer  admin.Facts `json:"answer,omitempty"`
-}
-
-func formatWall(t message.WallTime) string {
-	if t == 0 {
-		return ""
-	}
-	return time.Unix(0, int64(t)).UTC().Format(time.RFC3339)
 }
 
 func deedOf(d admin.Deed) Deed {
@@ -165,12 +87,12 @@ func NewTrail(deeds []admin.Deed) *Trail {
 }
 
 // Write writes it as text.
-func (t *Trail) Write(p *Page) {
+func (t *Trail) Write(p *reports.Page) {
 	var rows [][]string
 	for _, d := range t.Audit {
 		rows = append(rows, []string{fmt.Sprint(d.Serial), d.When, string(d.Who), d.What, d.outcome()})
 	}
-	writeColumns(p, rows)
+	p.Columns(rows)
 }
 
 // Done is what came of one command.
@@ -186,13 +108,13 @@ func NewDone(deed admin.Deed) *Done { return &Done{currentFormat, deedOf(deed)} 
 func (d *Done) Complete() bool { return d.Problem == "" }
 
 // Write writes it as text.
-func (d *Done) Write(p *Page) {
-	p.Line(Plain("%s: %s", d.What, d.outcome()))
+func (d *Done) Write(p *reports.Page) {
+	p.Line(reports.Plain("%s: %s", d.What, d.outcome()))
 	var rows [][]string
 	for _, key := range slices.Sorted(maps.Keys(d.Answer)) {
 		rows = append(rows, []string{"  " + key, d.Answer[key]})
 	}
-	writeColumns(p, rows)
+	p.Columns(rows)
 }
 
 // Requeued is what came of moving dead letters back.
@@ -211,9 +133,9 @@ func NewRequeued(queue string, done engine.Requeued) *Requeued {
 func (r *Requeued) Complete() bool { return len(r.Left) == 0 }
 
 // Write writes it as text.
-func (r *Requeued) Write(p *Page) {
-	p.Line(Plain("Moved %s from %s.", units.Counted(r.Moved, "message"), r.Queue))
+func (r *Requeued) Write(p *reports.Page) {
+	p.Line(reports.Plain("Moved %s from %s.", units.Counted(r.Moved, "message"), r.Queue))
 	for _, reason := range slices.Sorted(maps.Keys(r.Left)) {
-		p.Line(Warning("Left %s there: %s.", units.FormatCount(r.Left[reason]), reason))
+		p.Line(reports.Warning("Left %s there: %s.", units.FormatCount(r.Left[reason]), reason))
 	}
 }
