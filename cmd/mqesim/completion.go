@@ -5,6 +5,7 @@ import (
 
 	"github.com/mqesim/mqesim/cmd/mqesim/internal/files"
 	"github.com/mqesim/mqesim/scenarios/examples"
+	"github.com/mqesim/mqesim/scenarios/hunt"
 )
 
 // complete tells cobra's completion scripts what to offer where any file, their default, will not do.
@@ -17,6 +18,7 @@ func complete(root *cobra.Command) {
 		}
 		flags := map[string]cobra.CompletionFunc{
 			"fail-on": cobra.FixedCompletions([]cobra.Completion{"error", "warning", "note"}, cobra.ShellCompDirectiveNoFileComp),
+			"with":    cobra.FixedCompletions(extraKinds(), cobra.ShellCompDirectiveNoFileComp),
 		}
 		for _, name := range []string{"seed", "seeds", "jobs", "set", "define", "vary", "shard", "message", "to"} {
 			flags[name] = cobra.NoFileCompletions
@@ -49,4 +51,12 @@ func completeQMgr(_ *cobra.Command, given []string, _ string) (offers []cobra.Co
 		}
 	}
 	return offers, cobra.ShellCompDirectiveNoFileComp
+}
+
+// extraKinds are the faults that a hunt uses only if it is told to.
+func extraKinds() (offers []cobra.Completion) {
+	for _, kind := range hunt.Optional {
+		offers = append(offers, kind.String())
+	}
+	return offers
 }
