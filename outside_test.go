@@ -35,7 +35,13 @@ var _ = Describe("A module outside the checkout", func() {
 			return string(out)
 		}
 		goTool("mod", "edit", "-module", "example.com/shop", "-require", module+"@v0.0.0", "-replace", module+"="+here)
-		Expect(goTool("test", "-v", "-vet=off", ".")).To(And(
+		printed := goTool("test", "-v", "-vet=off", ".")
+		_, shown, _ := strings.Cut(contents("docs/go-api.md"), "```text\n")
+		shown, _, _ = strings.Cut(shown, "```")
+		words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+		Expect(shown).To(HavePrefix("FAIL"))
+		Expect(words(printed)).To(ContainSubstring(words(shown)))
+		Expect(printed).To(And(
 			ContainSubstring("--- PASS: TestShop"), ContainSubstring("1 Passed"),
 			ContainSubstring("--- PASS: TestBillingChargesTwiceAfterACrash"), ContainSubstring("1 extra copy among 40 messages"),
 		))
