@@ -79,9 +79,9 @@ func kindOf(before, after []analysis.Fate) Kind {
 	return Moved
 }
 
-// delivers need only look at the last end, which is the worst.
+// delivers reports whether every end is a delivery, with or without a failover.
 func delivers(ends []analysis.Fate) bool {
-	return len(ends) > 0 && ends[len(ends)-1].Outcome == analysis.Delivered
+	return len(ends) > 0 && !slices.ContainsFunc(ends, func(end analysis.Fate) bool { return end.Outcome != analysis.Delivered })
 }
 
 var errNothing = errors.New("there is no address to examine: neither version defines an application's queue or a remote queue")

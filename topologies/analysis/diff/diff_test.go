@@ -248,3 +248,18 @@ var _ = DescribeTable("A snapshot is refused",
 	Entry("if a value is of the wrong kind", `{"format":1,"routes":[{"path":7}]}`, "cannot be a JSON number"),
 	Entry("if a route lacks a field", `{"format":1,"routes":[{"from":"A","to":"Q","outcome":"delivered","path":["A"]}]}`, `route 1 has no sound "stores"`),
 )
+
+var _ = It("calls a route lost when its usual way fails, though its fallback would deliver", func() {
+	const network = `qmgr = [
+  { name = "A", connections = [{ name = "Usual" }, { name = "Spare" }, { name = "Z", via = ["Usual", "Spare"] }], queues = [{ name = "Q", type = "remote", qmgr = "Z", mode = "async" }] },
+  { name = "Usual", connections = [%s] },
+  { name = "Spare", connections = [{ name = "Z" }] },
+  { name = "Z", queues = [{ name = "Q" }] },
+]`
+	sound, broken := load(fmt.Sprintf(network, `{ name = "Z" }`)), load(fmt.Sprintf(network, ""))
+	for kind, results := range map[diff.Kind][]*diff.Result{diff.Lost: bothWays(sound, broken), diff.Gained: bothWays(broken, sound)} {
+		for _, r := range results {
+			Expect(slices.Collect(r.Changes())).To(ContainElement(And(HaveField("From", BeEquivalentTo("A")), HaveField("Kind", kind))))
+		}
+	}
+})
