@@ -1,8 +1,6 @@
 package spec_test
 
-import (
-	. "github.com/onsi/ginkgo/v2"
-)
+import . "github.com/onsi/ginkgo/v2"
 
 func consuming(keys string) files { return table("consumer", "queue = 'Jobs@Van1', "+keys) }
 
@@ -28,6 +26,8 @@ var _ = DescribeTable("one mistake in a pattern gives one message", refusedOnce,
 	Entry("for a triggered subscriber", consuming("triggered = true, topic = 'a'"), "not triggered"),
 	Entry("for a model with no topic", onModel("workers = 1"), "give it a topic"),
 	Entry("for a durable subscription on a temporary queue", onModel("topic = 'a'"), "durable = false"),
+	Entry("for a temporary queue after a permanent one", onNetwork("consumer = [{ queue = 'M@X*', topic = 'a' }]", `qmgr = [
+		{ name = 'X1', queues = [{ name = 'M', type = 'model', dynamic = 'permanent' }] }, { name = 'X2', queues = [{ name = 'M', type = 'model' }] }]`), "durable = false"),
 	Entry("for a power loss of an application", table("fault", "kind = 'power-loss', qmgr = 'Van1', application = '*', at = 0"), "only for a crash, stop or pause"),
 	Entry("for a backout queue that is not there", queue("backout_threshold = 1, backout_queue = 'R'"), "no local queue"),
 	Entry("for a backout queue with no threshold", queue("backout_queue = 'DeadLetterQ'"), "with a backout_threshold"),

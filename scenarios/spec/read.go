@@ -59,7 +59,7 @@ func newReader(files fs.FS, root *tomlfile.Table) *reader {
 	seed := int64(1)
 	tomlfile.Read(root, "description", &r.Description, tomlfile.Text)
 	tomlfile.Read(root, "seed", &seed, tomlfile.Count)
-	tomlfile.Read(root, "settle", &r.Settle, tomlfile.Positive(tomlfile.Duration))
+	r.SettleGiven = tomlfile.Read(root, "settle", &r.Settle, tomlfile.Positive(tomlfile.Duration))
 	tomlfile.Read(root, "journal_segment", &r.Tuning.SegmentSize, tomlfile.Positive(tomlfile.Size))
 	tomlfile.Read(root, "lane_window", &r.Tuning.Window, tomlfile.Positive(tomlfile.Size))
 	r.Study = readStudy(root)
@@ -76,47 +76,12 @@ func (r *reader) read(match *topologies.Matcher) *Scenario {
 	r.measureTopics()
 	r.readFaults()
 	r.readExpects()
-	if r.Settle == 0 {
+	if !r.SettleGiven {
 		r.Settle = r.DefaultSettle()
 	}
 	// A copy, so that the files' tables can be freed.
 	scenario := r.Scenario
 	return &scenario
-}
-
-// DefaultSettle is the settle time of a scenario that gives none.
-func (s *Scenario) DefaultSettle() time.Duration { return SettleFor(s.longestWait()) }
-
-// SettleFor is a settle time that outlasts a wait.
-func SettleFor(wait time.Duration) time.Duration { return max(time.Hour, 3*wait) }
-
-// longestWait is the longest that anything sleeps before it tries again.
-func (s *Scenario) longestWait() (longest time.Duration) {
-	for _, flow := range s.Flows {
-		longest = max(longest, flow.Retry)
-	}
-	for _, c := range s.Consumers {
-		if c.Sessions {
-			longest = max(longest, c.Retry+c.StartTime+c.ServiceTime.High)
-		}
-	}
-	for i := range s.Admins {
-		longest = max(longest, s.Admins[i].Command.LongestWait())
-	}
-	for _, qmgr := range s.Topology.Tables() {
-		for _, queue := range qmgr.Defs.Queues {
-			longest = max(longest, queue.LongestWait())
-		}
-		if ibm := qmgr.Defs.IBM; ibm != nil {
-			for i := range ibm.Channels {
-				longest = max(longest, ibm.Channels[i].LongestWait())
-			}
-		}
-		for _, connection := range qmgr.Defs.Connections {
-			longest = max(longest, connection.Reconnect.High)
-		}
-	}
-	return longest
 }
 
 // poisson reads the key arrivals.

@@ -96,8 +96,10 @@ func (r *reader) checkHandling(t *tomlfile.Table, c *Consumer) {
 			t.Reject("workers", errors.New("must be 1 for a model queue, since each worker would have a queue of its own"))
 		case model.Lifetime == defs.Temporary && c.Durable:
 			t.Reject("queue", errors.New("makes temporary queues, which a durable subscription would outlive; write durable = false"))
+		default:
+			continue
 		}
-		return
+		return // One complaint does for all its queues.
 	}
 }
 

@@ -23,7 +23,9 @@ type Scenario struct {
 	Seed        random.Seed
 	// Settle is how long a run may go without progress before it ends as stalled.
 	Settle time.Duration
-	Tuning engine.Tuning
+	// SettleGiven says that it is the file's own, and no default.
+	SettleGiven bool
+	Tuning      engine.Tuning
 
 	Flows     []Flow
 	Consumers []Consumer

@@ -133,3 +133,9 @@ var _ = DescribeTable("an expectation is read",
 	Entry("for a fault", `fault = "x*", fired = 0`,
 		spec.Expect{Faults: []int{1}, Limits: []spec.Limit{limit(result.Fired, "0", 0, 0)}}),
 )
+
+var _ = DescribeTable("a real run's settle",
+	func(line string, settle time.Duration) { Expect(onNetwork(line).load().RealSettle()).To(Equal(settle)) },
+	Entry("is short by default", "", 3*time.Minute),
+	Entry("is as given, even if that is a simulation's default", "settle = '1h'", time.Hour),
+)
