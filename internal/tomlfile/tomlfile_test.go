@@ -115,3 +115,9 @@ func FuzzSyntax(f *testing.F) {
 		}
 	})
 }
+
+var _ = It("writes a table back as TOML, though a user's own keys need quotation marks", func() {
+	const text = `fields = { a = 1, "a.b" = 2, ".c" = 3 }` + "\n"
+	root, _ := open(text)
+	Expect(string(tomlfile.AppendKeys(nil, []*tomlfile.Table{root}))).To(Equal(text))
+})

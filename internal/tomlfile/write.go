@@ -21,7 +21,7 @@ func AppendKeys(b []byte, tables []*Table, except ...string) []byte {
 	for i, t := range tables {
 		for _, item := range t.items {
 			if !slices.Contains(except, item.key) && !slices.ContainsFunc(tables[i+1:], func(later *Table) bool { return later.Has(item.key) }) {
-				b = append(item.appendValue(append(b, item.key+" = "...), true), '\n')
+				b = append(item.appendValue(appendKey(b, item.key), true), '\n')
 			}
 		}
 	}
@@ -37,7 +37,15 @@ func AppendLines(b []byte, key, text string) []byte {
 	return append(append(b, key...), line[len("k"):]...)
 }
 
-// appendValue writes keys bare, as all that a reader knows can be.
+// appendKey quotes a key that is the user's own, such as a field's name with a dot, if it needs that.
+func appendKey(b []byte, key string) []byte {
+	const bare = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+	if key == "" || strings.Trim(key, bare) != "" {
+		key = Quote(key)
+	}
+	return append(b, key+" = "...)
+}
+
 func (v *Value) appendValue(b []byte, outermost bool) []byte {
 	open, between, end := "[", ", ", "]"
 	switch {
@@ -56,7 +64,7 @@ func (v *Value) appendValue(b []byte, outermost bool) []byte {
 			b = append(b, between...)
 		}
 		if v.kind == tableKind {
-			b = append(b, item.key+" = "...)
+			b = appendKey(b, item.key)
 		}
 		b = item.appendValue(b, false)
 	}
