@@ -31,10 +31,11 @@ const pairOfServers = `qmgr = [
 type site struct {
 	folder    string
 	addresses map[string]string
+	processes map[string]int
 }
 
 func newSite() *site {
-	s := &site{GinkgoT().TempDir(), map[string]string{"A": ":0", "B": ":0"}}
+	s := &site{GinkgoT().TempDir(), map[string]string{"A": ":0", "B": ":0"}, map[string]int{}}
 	Expect(os.WriteFile(filepath.Join(s.folder, "net.toml"), []byte(pairOfServers), 0o600)).To(Succeed())
 	Expect(s.command("mqesim", "credentials", "net.toml").Run()).To(Succeed())
 	return s
@@ -63,7 +64,7 @@ func (s *site) serve(name string, under ...string) (end func(syscall.Signal) err
 	DeferCleanup(func() { _ = end(syscall.SIGKILL) })
 	address, err := bufio.NewReader(output).ReadString('\n')
 	Expect(err).NotTo(HaveOccurred())
-	s.addresses[name] = strings.TrimSpace(address)
+	s.addresses[name], s.processes[name] = strings.TrimSpace(address), command.Process.Pid
 	return end
 }
 

@@ -69,13 +69,17 @@ func (d *disk) end(thread, line string) {
 	delete(d.syncing, thread)
 }
 
+func needStrace() {
+	if exec.Command("strace", "-o", os.DevNull, "true").Run() != nil {
+		Skip("it needs strace")
+	}
+}
+
 // One message is under way at a time, so all that is sent after it is written depends on it. Each
 // sync is held up, so an acknowledgement that did not wait would be sure to overtake it.
 var _ = DescribeTable("No acknowledgement leaves before the message's file and folder are synced",
 	func(putAt string) {
-		if exec.Command("strace", "-o", os.DevNull, "true").Run() != nil {
-			Skip("it needs strace")
-		}
+		needStrace()
 		s := newSite()
 		end := s.serve("B", "strace", "-f", "-yy", "-s", "200", "-o", "trace", "-e", "trace=openat,pwrite64,write,fsync", "-e", "inject=fsync:delay_enter=20ms")
 		if putAt == "A" {
@@ -102,4 +106,21 @@ var _ = DescribeTable("No acknowledgement leaves before the message's file and f
 	},
 	Entry("to a client", "B"),
 	Entry("to another queue manager", "A"),
+)
+
+var _ = DescribeTable("get syncs a new file's folder, and then the file, before it confirms a message",
+	func(name string) {
+		needStrace()
+		s := newSite()
+		s.serve("B")
+		s.put("B", "precious")
+		Expect(os.Mkdir(filepath.Join(s.folder, "out"), 0o700)).To(Succeed())
+		Expect(os.Symlink("out/got.json", filepath.Join(s.folder, "link"))).To(Succeed())
+		get := s.at("B", "get", "Q", "--count", "1", "--json", name).Args
+		Expect(s.command(append([]string{"strace", "-f", "-yy", "-o", "trace", "-e", "trace=write,fsync"}, get...)...).Run()).To(Succeed())
+		Expect(os.ReadFile(filepath.Join(s.folder, "trace"))).To(MatchRegexp(
+			`fsync\(\d+<.*/out>(?s:.*)write\(\d+<.*/out/got.json>.*\n(.*resumed.*\n|.*--- SIG.*\n)*.*fsync\(\d+<.*/out/got.json>(?s:.*)write\(\d+<TCP`))
+	},
+	Entry("by its name", "out/got.json"),
+	Entry("through a link", "link"),
 )

@@ -47,10 +47,15 @@ func (r *Reading) Open() (err error) {
 	}
 	info, err := r.to.Stat()
 	r.terminal, r.stored = term.IsTerminal(int(r.to.Fd())), err == nil && info.Mode().IsRegular()
-	if r.stored && r.to != os.Stdout { // or a power loss could take a new file, with messages that were confirmed
-		return folder.SyncNames(filepath.Dir(r.JSON))
+	if !r.stored || r.to == os.Stdout {
+		return err
 	}
-	return err
+	// A power loss could otherwise take a new file, with messages that were confirmed.
+	path, err := filepath.EvalSymlinks(r.JSON)
+	if err != nil {
+		return fmt.Errorf("--json: %w", err)
+	}
+	return folder.SyncNames(filepath.Dir(path))
 }
 
 // Close closes it.
