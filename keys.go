@@ -66,3 +66,12 @@ func caller() source.Position {
 	_, file, line, _ := runtime.Caller(2)
 	return source.Position{File: filepath.Base(file), Line: line}
 }
+
+// readKeys reads keys as the table that they stand for.
+func readKeys[T any](keys Keys, at source.Position, read func([]byte, source.Position) (T, error)) (table T, err error) {
+	text, err := keys.text(at)
+	if err != nil {
+		return table, err
+	}
+	return read(text, at)
+}

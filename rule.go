@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mqesim/mqesim/internal/source"
 	"github.com/mqesim/mqesim/scenarios/spec"
 )
 
@@ -94,13 +93,4 @@ func (s *Scenario) setRule(targets Keys, missing bool, rule spec.Rule) error {
 	*s = *s.inGo()
 	s.spec.Rules = append(slices.Clip(s.spec.Rules), rule)
 	return nil
-}
-
-// readKeys reads keys as the table that they stand for.
-func readKeys[T any](keys Keys, at source.Position, read func([]byte, source.Position) (T, error)) (table T, err error) {
-	text, err := keys.text(at)
-	if err != nil {
-		return table, err
-	}
-	return read(text, at)
 }

@@ -63,16 +63,16 @@ func loadText(text []byte, at source.Position, sets []string) (*Scenario, error)
 }
 
 func load(sets []string, read func(*tomlfile.Overrides) (*spec.Scenario, error)) (*Scenario, error) {
-	overrides, err := tomlfile.ParseOverrides(sets)
-	if err != nil {
-		return nil, err
-	}
-	scenario, err := read(overrides)
-	if err == nil {
-		err = overrides.Unmatched()
-	}
+	scenario, err := tomlfile.WithOverrides(sets, read)
 	if err != nil {
 		return nil, err
 	}
 	return &Scenario{scenario, sets}, nil
+}
+
+// inGo is a copy that Go code may add to.
+func (s *Scenario) inGo() *Scenario {
+	own := &Scenario{new(*s.spec), s.sets}
+	own.spec.InGo = true
+	return own
 }

@@ -26,13 +26,6 @@ func (s *Scenario) Start(seed uint64) (*Simulation, error) {
 	return &Simulation{own, scenarios.Start(own.spec, random.Seed(seed))}, nil
 }
 
-// inGo is a copy that Go code may add to.
-func (s *Scenario) inGo() *Scenario {
-	own := &Scenario{new(*s.spec), s.sets}
-	own.spec.InGo = true
-	return own
-}
-
 // Now is the simulated time since the start.
 func (s *Simulation) Now() time.Duration { return s.run.Now() }
 

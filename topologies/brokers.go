@@ -49,9 +49,6 @@ func (m *Matcher) checkParents() {
 	}
 }
 
-// Sound reports whether nothing that has been read has a mistake.
-func (m *Matcher) Sound() bool { return m.report.Err() == nil }
-
 // TopicOf is the topic that an address stands for, by one of the queue manager's IBM MQ aliases, or "".
 func (q QMgr) TopicOf(address defs.Address) topic.Topic {
 	if q.Defs.IBM == nil || address.QMgr != "" && address.QMgr != q.Name {

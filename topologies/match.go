@@ -184,3 +184,6 @@ func (n *Names) Match(p pattern.Pattern) ([]int, error) {
 	}
 	return nil, errors.New("matches the name of no " + n.noun + n.matcher.report.Hint(string(p), n.index.Names()))
 }
+
+// Sound reports whether nothing that has been read has a mistake.
+func (m *Matcher) Sound() bool { return m.report.Err() == nil }

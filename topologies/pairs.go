@@ -5,14 +5,6 @@ import (
 	"slices"
 )
 
-// Pairs yields each linked pair between two sides once, with the queue manager of side a first.
-// Where either could be first, the earlier in the file is. The pairs come in no particular order,
-// but always in the same one.
-func (t *Topology) Pairs(a, b Side) iter.Seq[Pair] {
-	from, to := t.Select(a), t.Select(b)
-	return once(t.directed(from, to, func(int64) bool { return true }), from, to)
-}
-
 // once drops the second order of each pair that comes in both.
 func once(pairs iter.Seq[Pair], from, to []ID) iter.Seq[Pair] {
 	return func(yield func(Pair) bool) {

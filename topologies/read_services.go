@@ -96,11 +96,3 @@ func readSubscriptions(tables []*tomlfile.Table, q *defs.QMgr) {
 		q.Subscriptions = append(q.Subscriptions, s)
 	}
 }
-
-// ModelQueue returns the model queue with this name, or nil.
-func (m *Model) ModelQueue(name defs.Name) *defs.Queue {
-	if place := slices.IndexFunc(m.Defs.Models, func(q defs.Queue) bool { return q.Name == name }); place >= 0 {
-		return &m.Defs.Models[place]
-	}
-	return nil
-}

@@ -1,4 +1,8 @@
 // Package topologies holds a network of queue managers and links as plain data, and reads it from TOML.
+//
+// A Draft gathers the tables of some files, and the files named read_*.go read them. That gives a
+// Matcher (match*.go), with which a scenario's names and patterns are then read, and the Topology,
+// whose index says who is linked to whom without listing the pairs (index.go, between.go).
 package topologies
 
 import (
@@ -95,4 +99,20 @@ func (t *Topology) Redefined(changed map[ID]*defs.QMgr) *Topology {
 		next.QMgrs[id].Model = &Model{Fleet: t.QMgrs[id].Fleet, Defs: *definitions, Disk: t.QMgrs[id].Disk}
 	}
 	return &next
+}
+
+// Folded is one name for all the members of a fleet, such as Van*, or else the queue manager's own.
+func (q QMgr) Folded() string {
+	if q.Fleet != "" {
+		return string(q.Fleet) + "*"
+	}
+	return string(q.Name)
+}
+
+// ModelQueue returns the model queue with this name, or nil.
+func (m *Model) ModelQueue(name defs.Name) *defs.Queue {
+	if place := slices.IndexFunc(m.Defs.Models, func(q defs.Queue) bool { return q.Name == name }); place >= 0 {
+		return &m.Defs.Models[place]
+	}
+	return nil
 }

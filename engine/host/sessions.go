@@ -10,7 +10,6 @@ import (
 	"github.com/mqesim/mqesim/engine/codec"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/host/calls"
-	"github.com/mqesim/mqesim/engine/message"
 )
 
 // session is the high bits of a client's confirm ids. The low ones are its thread.
@@ -82,10 +81,11 @@ func (s *sessions) attach(a *attendant, greeting *calls.Greeting) {
 	s.attached[a.session] = a
 	delete(s.away, a.session)
 	kept := map[engine.Hold]bool{}
-	for got, ids := range map[bool][]message.ID{false: greeting.Puts, true: greeting.Gets} {
-		for _, id := range ids {
-			kept[engine.Hold{Message: id, Got: got}] = true
-		}
+	for _, id := range greeting.Puts {
+		kept[engine.Hold{Message: id}] = true
+	}
+	for _, id := range greeting.Gets {
+		kept[engine.Hold{Message: id, Got: true}] = true
 	}
 	s.letGo(a.session.owns, func(h engine.Hold) bool {
 		return !greeting.KeepAll && !kept[engine.Hold{Message: h.Message, Got: h.Got}]

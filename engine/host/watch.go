@@ -2,8 +2,6 @@ package host
 
 import (
 	"cmp"
-	"errors"
-	"log/slog"
 	"slices"
 
 	"github.com/mqesim/mqesim/engine"
@@ -31,20 +29,6 @@ type queueWatch struct {
 	*watch
 	key route.QueueKey
 	calls.QueueReport
-}
-
-type neighbour struct {
-	name      defs.Name
-	adapter   defs.Adapter
-	direction calls.Direction
-}
-
-// traffic is the channels with one neighbour.
-type traffic struct {
-	neighbour
-	starting, running int
-	failed            bool
-	sent, received    int64
 }
 
 func (w *watch) Watch(def *defs.Queue) engine.QueueObserver {
@@ -126,52 +110,6 @@ func (q *queueWatch) HeldUp(m *message.Message, reason defs.Reason) {
 	q.Events.Note(events.Event{Kind: events.HeldUp, Queue: q.key, Message: m, Reason: reason})
 }
 
-func (w *watch) trafficOf(n neighbour) *traffic {
-	t := w.neighbours.Get(n)
-	if t == nil {
-		t = &traffic{neighbour: n}
-		w.neighbours.Add(n, t)
-	}
-	return t
-}
-
-func (w *watch) logOf(t *traffic) *slog.Logger {
-	return w.Log.With("peer", t.name, "adapter", t.adapter, "direction", t.direction)
-}
-
-func (w *watch) established(k *socket) {
-	t := k.traffic
-	k.running, t.failed, t.starting, t.running = true, false, t.starting-1, t.running+1
-	w.logOf(t).Info("a channel is running")
-}
-
-// ended logs only the first of a run of failures.
-func (w *watch) ended(k *socket, why error) {
-	switch t := k.traffic; {
-	case t == nil:
-	case k.running:
-		t.running--
-		w.logOf(t).Info("a channel has ended")
-	default:
-		if t.starting--; !t.failed && !w.over {
-			w.logOf(t).Warn("a channel could not be started", "error", cmp.Or(why, errUnanswered))
-		}
-		t.failed = true
-	}
-}
-
-func (t *traffic) state() calls.ChannelState {
-	switch {
-	case t.running > 0:
-		return calls.Running
-	case t.failed:
-		return calls.Retrying
-	case t.starting > 0:
-		return calls.Starting
-	}
-	return calls.Inactive
-}
-
 func (w *watch) report() calls.Report {
 	r := calls.Report{
 		QMgr: w.Name, Busy: w.qm.Busy(), Clients: len(w.sessions.attached), DamagedBytes: w.damaged, Twins: w.twins.refused, Syncs: w.syncs,
@@ -194,23 +132,3 @@ func (w *watch) report() calls.Report {
 	slices.SortStableFunc(r.Queues, func(a, b calls.QueueReport) int { return cmp.Compare(a.Name.String(), b.Name.String()) })
 	return r
 }
-
-func (w *watch) channelReports() []calls.ChannelReport {
-	stopped := map[*traffic]bool{}
-	for _, c := range w.qm.Table().Defs.Connections {
-		if c.Form == defs.Direct {
-			stopped[w.trafficOf(neighbour{cmp.Or(w.Answering(c.Host), c.Host), c.Adapter, calls.Outbound})] = c.Stopped
-		}
-	}
-	reports := []calls.ChannelReport{}
-	for t := range w.neighbours.Values() {
-		r := calls.ChannelReport{Peer: t.name, Adapter: t.adapter.String(), Direction: t.direction, State: t.state(), Sent: t.sent, Received: t.received}
-		if stopped[t] && t.running == 0 {
-			r.State = calls.Stopped
-		}
-		reports = append(reports, r)
-	}
-	return reports
-}
-
-var errUnanswered = errors.New("it was refused, or not answered in time")

@@ -2,6 +2,9 @@
 //
 // Resolve is the only place where the routing rules are written. The engine and everything that
 // reasons about a network without running it call it alike, so they cannot disagree.
+//
+// Compile makes a Table (table.go). resolve.go has MQe's six rules, and exit.go and fallback.go the
+// way out. IBM MQ's rules are in ibm_resolve.go and cluster.go, over what directory.go has learnt.
 package route
 
 import (

@@ -53,6 +53,18 @@ func ParseOverrides(arguments []string) (*Overrides, error) {
 	return overrides, nil
 }
 
+// WithOverrides loads something with the arguments of --set flags, each of which must change it.
+func WithOverrides[T any](arguments []string, load func(*Overrides) (T, error)) (loaded T, err error) {
+	overrides, err := ParseOverrides(arguments)
+	if err != nil {
+		return loaded, err
+	}
+	if loaded, err = load(overrides); err != nil {
+		return loaded, err
+	}
+	return loaded, overrides.Unmatched()
+}
+
 // Apply changes a file's root table, before it is read. Only the listed kinds of table are
 // changed; among them, "" stands for the keys of the whole file.
 func (o *Overrides) Apply(root *Table, kinds ...string) {

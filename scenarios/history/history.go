@@ -157,11 +157,3 @@ func (h *History) Fate(fate *ledger.Fate) {
 func (h *History) Close(strikes []faults.Strike) {
 	h.End, h.Strikes, h.world = h.world.Clock.Now(), strikes, nil
 }
-
-// Until is the series as it stands up to a time, which is no earlier than the history's Span.
-func (s *Series) Until(end time.Duration) *Series {
-	long := *s
-	long.Buckets = append([]int64{}, s.Buckets...)
-	long.reach(end)
-	return &long
-}

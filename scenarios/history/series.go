@@ -58,3 +58,11 @@ func (s *Series) Coarsen() {
 	}
 	s.Buckets, s.shift = s.Buckets[:(len(s.Buckets)+1)/2], s.shift+1
 }
+
+// Until is the series as it stands up to a time, which is no earlier than the history's Span.
+func (s *Series) Until(end time.Duration) *Series {
+	long := *s
+	long.Buckets = append([]int64{}, s.Buckets...)
+	long.reach(end)
+	return &long
+}

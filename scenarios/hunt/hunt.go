@@ -3,12 +3,17 @@
 //
 // Every trial is an ordinary scenario, whose faults each strike once at a fixed time. So what is
 // found can be written down, and fails again under a plain run.
+//
+// A quarry is loaded (load.go), and its routes surveyed (ground.go, routes.go). Each trial is a plan,
+// which is drawn from a seed (draw.go, swarm.go) or else listed (exhaust.go). One that fails is shrunk
+// (shrink.go), written out (write.go) and replayed.
 package hunt
 
 import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/mqesim/mqesim/faults"
@@ -184,32 +189,16 @@ func (h *hunter) result() (*Result, error) {
 	return r, nil
 }
 
-// tally counts the trials that passed.
-type tally struct {
-	trials, messages int64
-	kinds            [faults.Kinds]FaultCount
-}
-
-func (t *tally) try(p *plan) *failure {
-	run, err := scenarios.Run(p.scenario(), p.seed)
-	if err != nil || !run.Passed {
-		return &failure{p, run, err}
+// AddKinds adds to Also the kinds of fault in a list with commas.
+func (o *Options) AddKinds(list string) error {
+	for word := range strings.SplitSeq(list, ",") {
+		place := slices.IndexFunc(Optional, func(kind faults.Kind) bool { return strings.EqualFold(kind.String(), strings.TrimSpace(word)) })
+		if place < 0 {
+			return errors.New("it takes wipe, restore, bit-rot, tamper, expire-certificate and revoke-certificate; the other kinds are always used")
+		}
+		o.Also = append(o.Also, Optional[place])
 	}
-	t.trials++
-	for _, flow := range run.Flows {
-		t.messages += flow.Sent
-	}
-	for i, fault := range run.Faults {
-		count := &t.kinds[p.faults[i].Kind]
-		count.Fired, count.Hits = count.Fired+fault.Fired, count.Hits+fault.Hits
-	}
+	slices.Sort(o.Also)
+	o.Also = slices.Compact(o.Also)
 	return nil
-}
-
-func (t *tally) add(other *tally) {
-	t.trials, t.messages = t.trials+other.trials, t.messages+other.messages
-	for kind, count := range other.kinds {
-		t.kinds[kind].Fired += count.Fired
-		t.kinds[kind].Hits += count.Hits
-	}
 }

@@ -43,7 +43,7 @@ var _ = Describe("a topology file", func() {
 		Expect(os.CopyFS(folder, files{"runs/s.toml": "topology = '../network.toml'\n" + oneFlow, "network.toml": network}.fs())).To(Succeed())
 		GinkgoT().Chdir(filepath.Join(folder, "runs"))
 		Expect(spec.Load("s.toml", nil)).To(HaveField("Topology.QMgrs", HaveLen(6)))
-		Expect(spec.LoadTopology("../network.toml", nil)).To(HaveField("QMgrs", HaveLen(6)))
+		Expect(spec.LoadTopologyFS(nil, "../network.toml", nil)).To(HaveField("QMgrs", HaveLen(6)))
 		Expect(spec.Load("gone.toml", nil)).Error().To(MatchError(HavePrefix("gone.toml: cannot be read: ")))
 	})
 

@@ -108,9 +108,3 @@ func parseFact(v *tomlfile.Value) (string, error) {
 	words, _ := tomlfile.Some(tomlfile.Argument)(v) // an empty list is a fact that is not set
 	return admin.List(words), nil
 }
-
-// ReadAdmin reads the keys of an admin message, to be sent in a run that is under way.
-func (s *Scenario) ReadAdmin(text []byte, at source.Position) (a Admin, err error) {
-	err = s.readLater(text, at, func(r *reader, t *tomlfile.Table) { a = r.readAdmin(t) })
-	return a, err
-}

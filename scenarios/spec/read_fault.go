@@ -46,7 +46,7 @@ func (r *reader) readFault(t *tomlfile.Table) faults.Fault {
 		tomlfile.Read(t, "qmgr", &f.QMgrs, r.match.IDs)
 	})
 	t.When("kind", f.Kind == faults.Crash || f.Kind == faults.Stop || f.Kind == faults.Pause, "a crash, stop or pause", func() { r.readVictims(t, &f) })
-	if f.Kind.OnCertificates() && !r.Certified() && !r.match.Doubtful() {
+	if f.Kind.OnCertificates() && !r.Certified() && r.match.Sound() {
 		t.Reject("kind", errors.New(`can strike nothing, as no queue has authenticator = "certificate"`))
 	}
 	return f

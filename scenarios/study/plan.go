@@ -1,7 +1,7 @@
 // Package study runs every combination of some values over the same seeds, and says how sure the
 // figures are.
 //
-// A Plan numbers the runs (plan.go). Each gives a Sample (sample.go), and a Tally adds those up as
+// A Plan numbers the runs (plan.go, outline.go). Each gives a Sample (sample.go), and a Tally adds those up as
 // whole numbers (tally.go). So the Result does not depend on their order, or on where they were made:
 // now, before an interruption, or in a Part from another machine (part.go).
 package study
@@ -9,7 +9,6 @@ package study
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -20,7 +19,6 @@ import (
 	"github.com/mqesim/mqesim/internal/source"
 	"github.com/mqesim/mqesim/internal/tomlfile"
 	"github.com/mqesim/mqesim/internal/units"
-	"github.com/mqesim/mqesim/scenarios/result"
 	"github.com/mqesim/mqesim/scenarios/spec"
 	"github.com/mqesim/mqesim/scenarios/verdict"
 	"github.com/mqesim/mqesim/topologies/mqsc"
@@ -41,63 +39,6 @@ type Options struct {
 	// Seed, if not nil, is the first.
 	Seed  *random.Seed
 	Seeds int
-}
-
-// Outline is all that must be known of a study to make a result of its samples.
-type Outline struct {
-	Scenario    string `json:"scenario"`
-	Description string `json:"description"`
-	// File and Sets are for the commands that replay a run.
-	File  string        `json:"file"`
-	Sets  []string      `json:"sets"`
-	Seed  random.Seed   `json:"seed"`
-	Seeds int64         `json:"seeds"`
-	Vary  []Factor      `json:"vary"`
-	MQSC  *mqsc.Account `json:"mqsc,omitempty"`
-	// IfIdle has, for each cell and each part of its scenario, the failure if that is idle in every seed, or nil.
-	IfIdle [][]*result.Failure `json:"if_idle"`
-}
-
-// Factor is a key, and the values that it takes.
-type Factor struct {
-	Key    string   `json:"key"`
-	Values []string `json:"values"`
-}
-
-// Cells is how many combinations there are, or some number past MaxCells.
-func (o *Outline) Cells() int64 {
-	cells := int64(1)
-	for _, factor := range o.Vary {
-		cells = min(cells*int64(len(factor.Values)), MaxCells+1)
-	}
-	return cells
-}
-
-// Runs is how many runs there are. They are numbered seed by seed, so the cells advance together.
-func (o *Outline) Runs() int64 { return o.Cells() * o.Seeds }
-
-// CellOf is the cell of a run.
-func (o *Outline) CellOf(run int64) int { return int(run % o.Cells()) }
-
-// SeedOf is the seed of a run.
-func (o *Outline) SeedOf(run int64) random.Seed { return o.Seed + random.Seed(run/o.Cells()) }
-
-// Values are those of each factor in a cell. The last factor changes fastest.
-func (o *Outline) Values(cell int) []string {
-	values := make([]string, len(o.Vary))
-	for i, factor := range slices.Backward(o.Vary) {
-		values[i], cell = factor.Values[cell%len(factor.Values)], cell/len(factor.Values)
-	}
-	return values
-}
-
-// SetsOf are the arguments of the --set flags that give a cell.
-func (o *Outline) SetsOf(cell int) []string {
-	sets := slices.Clone(o.Sets)
-	for i, value := range o.Values(cell) {
-		sets = append(sets, o.Vary[i].Key+"="+value)
-	}
-	return sets
 }
 
 // Plan is a study that is ready to run.
@@ -141,18 +82,6 @@ func (p *Plan) identify(files fs.FS) (err error) {
 	}
 	p.Identity = shard.Identify(shard.Study, cells, p.Seed, p.Seeds, p.Vary)
 	return nil
-}
-
-func combine(factors, more []spec.Factor) []spec.Factor {
-	factors = slices.Clone(factors)
-	for _, factor := range more {
-		if place := slices.IndexFunc(factors, func(f spec.Factor) bool { return f.Key == factor.Key }); place >= 0 {
-			factors[place] = factor
-		} else {
-			factors = append(factors, factor)
-		}
-	}
-	return factors
 }
 
 func (p *Plan) adopt(factors []spec.Factor) error {
@@ -200,29 +129,4 @@ func (p *Plan) blame(report *source.Report, err error, cell int, factors []spec.
 			report.Add(problem.Position, "%s (with %s)", problem.Message, strings.Join(sets, ", "))
 		}
 	}
-}
-
-// AddFactor adds to Vary the argument of a --vary flag: KEY=VALUE,VALUE.
-func (o *Options) AddFactor(text string) error {
-	factor, err := parseFactor(text)
-	if err == nil && slices.ContainsFunc(o.Vary, func(f spec.Factor) bool { return f.Key == factor.Key }) {
-		err = fmt.Errorf("%s is varied twice; give all its values at once, with commas", source.Quote(factor.Key))
-	}
-	o.Vary = append(o.Vary, factor)
-	return err
-}
-
-func parseFactor(text string) (spec.Factor, error) {
-	key, values, found := strings.Cut(text, "=")
-	factor := spec.Factor{Key: strings.TrimSpace(key), At: source.Position{File: "--vary " + text}}
-	if !found {
-		return factor, errors.New("write TABLE.NAME.KEY=VALUE,VALUE, as in link.radio.loss=0%,2%,10%")
-	}
-	for value := range strings.SplitSeq(values, ",") {
-		factor.Values = append(factor.Values, strings.TrimSpace(value))
-	}
-	if err := factor.Check(); err != nil {
-		return factor, fmt.Errorf("%s %w", source.Quote(factor.Key), err)
-	}
-	return factor, nil
 }

@@ -223,3 +223,5 @@ func (e *Evidence) lastingFaults() (notes []string) {
 	}
 	return notes
 }
+
+func strikesQMgr(f *faults.Fault) bool { return !f.Kind.OnLinks() && f.Applications == nil }

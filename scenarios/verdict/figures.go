@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/mqesim/mqesim/engine/defs"
@@ -141,4 +142,31 @@ func (f *figures) ofFault(place int, check result.Check) (string, figure) {
 		return name, countFigure(row.Fired)
 	}
 	return name, countFigure(row.Hits)
+}
+
+type alertKey struct {
+	check        result.Check
+	qmgr, object string
+}
+
+// alerts counts the events on a queue, or with no name those on all of a queue manager's channels.
+func (f *figures) alerts(check result.Check, owner topologies.ID, queue defs.Name) figure {
+	if f.events == nil {
+		f.events = map[alertKey]int64{}
+		for _, a := range f.Run.Alerts {
+			f.events[alertKey{a.Check(), a.QMgr, a.Object}] += a.Count
+			f.events[alertKey{a.Check(), a.QMgr, ""}] += a.Count
+		}
+	}
+	// Without an event queue there is no such figure, so a bound of 0 cannot pass for want of one.
+	if own := &f.Scenario.Topology.QMgrs[owner].Defs; queue != "" && own.QueueEvents == "" || queue == "" && own.ChannelEvents == "" {
+		return figure{}
+	}
+	return countFigure(f.events[alertKey{check, f.name(owner), string(queue)}])
+}
+
+func (f *figures) ofConsumer(place int, check result.Check) (string, figure) {
+	name := f.Scenario.Consumers[place].Title
+	row := f.Run.Consumers[slices.IndexFunc(f.Run.Consumers, func(c result.Consumer) bool { return c.Name == name })]
+	return fmt.Sprintf("consumer %q", name), countFigure(row.Of(check))
 }

@@ -1,4 +1,6 @@
 // Package verdict holds a run's figures against what its scenario expects, and explains each failure.
+//
+// flows.go, figures.go, admin.go and idle.go decide. The other files only find the words, from explain.go on.
 package verdict
 
 import (

@@ -19,17 +19,6 @@ const MaxPairs = 5_000_000
 var errTooWide = fmt.Errorf("the patterns in destinations match more than the limit of %s pairs of queue managers; "+
 	"define those that are alike as one fleet, with count", units.FormatCount(MaxPairs))
 
-// Scope narrows a survey. The zero Scope is every address that is worth examining, from everywhere.
-type Scope struct {
-	From pattern.Pattern
-	// To is the only address, if it is not zero. Its queue manager may be a pattern.
-	To defs.Address
-	// Probes adds ProbeQueue wherever a way would otherwise not be tried.
-	Probes bool
-	// MQeOnly leaves out the routes that begin at IBM MQ queue managers.
-	MQeOnly bool
-}
-
 // Survey examines one topology, or two versions of one side by side.
 type Survey struct {
 	scope    Scope

@@ -68,7 +68,7 @@ var _ = Describe("A check", func() {
 		Expect(len(paths)).To(BeNumerically(">", 10))
 		var found []string
 		for _, path := range paths {
-			for _, line := range listed(must(check.Topology(must(spec.LoadTopology(path, nil)), check.Options{})).Findings, check.Warning) {
+			for _, line := range listed(must(check.Topology(must(spec.LoadTopologyFS(nil, path, nil)), check.Options{})).Findings, check.Warning) {
 				found = append(found, filepath.Base(path)+" "+line)
 			}
 		}

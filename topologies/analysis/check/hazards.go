@@ -47,13 +47,13 @@ func (c *checker) checkSizes(j journey, store analysis.Subject) {
 	if f, limit := c.found[identityOf(SizeShrinks, store, "")], route.SizeLimit(narrowest.Queue); f.Detail == "" || limit < f.sizeLimit {
 		f.sizeLimit = limit
 		f.say("It stores messages of up to %s bytes, but %s on %s (%v) takes only %s, so a larger one is accepted and never delivered.",
-			bytes(route.SizeLimit(j.Hops[0].Queue)), narrowest.Queue.Name, narrowest.Request.Self, narrowest.Queue.At, bytes(limit)).
+			exactly(route.SizeLimit(j.Hops[0].Queue)), narrowest.Queue.Name, narrowest.Request.Self, narrowest.Queue.At, exactly(limit)).
 			fix("Give it max_message_size = %d, so that such a put is refused, or raise the later limit.", int64(limit))
 	}
 }
 
-// bytes is exact, since two limits may differ by less than Size shows.
-func bytes(size units.Size) string { return units.FormatCount(int64(size)) }
+// exactly gives every digit, since two limits may differ by less than Size shows.
+func exactly(size units.Size) string { return units.FormatCount(int64(size)) }
 
 func (c *checker) checkExpiry(queue *defs.Queue, pull *analysis.Pull, store analysis.Subject) {
 	if queue.Expiry > 0 && queue.Expiry < pull.Home.Poll {

@@ -94,7 +94,7 @@ func BenchmarkDumps(b *testing.B) {
 			b.SetBytes(int64(size))
 			began := cpuTime()
 			for b.Loop() {
-				result := must(check.Topology(must(spec.LoadTopology(folder, nil)), check.Options{}))
+				result := must(check.Topology(must(spec.LoadTopologyFS(nil, folder, nil)), check.Options{}))
 				if len(result.Findings) > 0 || result.Examined < int64(qmgrs)*700 {
 					b.Fatalf("%d routes gave %v", result.Examined, listed(result.Findings[:min(5, len(result.Findings))], check.Note))
 				}

@@ -38,7 +38,7 @@ func (c *checker) checkIBMSizes(j journey) {
 	}
 	if f := c.raise(SizeShrinks, narrowest.subject(), ""); f != nil {
 		f.say("It takes messages of up to %s bytes, but %s on %s (%v) stores those for %v up to %s, so a larger one is accepted and never delivered.",
-			bytes(max(narrowest.limit, 0)), store.Queue.Name, store.Request.Self, store.Queue.At, j.destination(), bytes(accepted))
+			exactly(max(narrowest.limit, 0)), store.Queue.Name, store.Request.Self, store.Queue.At, j.destination(), exactly(accepted))
 		f.fix("Raise its limit, or lower that of %s so that such a put is refused.", store.Queue.Name)
 	}
 }

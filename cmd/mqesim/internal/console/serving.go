@@ -1,4 +1,3 @@
-// Package console is what the commands for real queue managers do, apart from their flags.
 package console
 
 import (

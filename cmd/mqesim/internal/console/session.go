@@ -1,3 +1,4 @@
+// Package console is what the commands for real queue managers do, apart from their flags.
 package console
 
 import (

@@ -18,18 +18,13 @@ import (
 
 // LoadTopology loads a topology, or a scenario's, with the values of --set.
 func (in *Inputs) LoadTopology(path string, sets []string) (*topologies.Topology, error) {
-	overrides, err := tomlfile.ParseOverrides(sets)
-	if err != nil {
-		return nil, err
-	}
-	topology, saved, err := in.load(path, overrides)
-	switch {
-	case err != nil:
-		return nil, err
-	case saved != nil:
-		return nil, saved.Problem("this is JSON, and a topology is wanted here")
-	}
-	return topology, overrides.Unmatched()
+	return tomlfile.WithOverrides(sets, func(overrides *tomlfile.Overrides) (*topologies.Topology, error) {
+		topology, saved, err := in.load(path, overrides)
+		if saved != nil {
+			return nil, saved.Problem("this is JSON, and a topology is wanted here")
+		}
+		return topology, err
+	})
 }
 
 // Earlier is an earlier version of a topology, or else the JSON that was saved of it.

@@ -6,11 +6,9 @@ import (
 
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/route"
-	"github.com/mqesim/mqesim/faults"
 	"github.com/mqesim/mqesim/scenarios/ledger"
 	"github.com/mqesim/mqesim/scenarios/result"
 	"github.com/mqesim/mqesim/scenarios/spec"
-	"github.com/mqesim/mqesim/topologies"
 )
 
 // explainEcho is for the counts of what should have come back to a flow, or gone out to subscribers.
@@ -127,33 +125,4 @@ func (f flowCase) serviceNotes(t *ledger.Trouble, service defs.Service) []string
 		}
 	}
 	return nil
-}
-
-func strikesQMgr(f *faults.Fault) bool { return !f.Kind.OnLinks() && f.Applications == nil }
-
-type alertKey struct {
-	check        result.Check
-	qmgr, object string
-}
-
-// alerts counts the events on a queue, or with no name those on all of a queue manager's channels.
-func (f *figures) alerts(check result.Check, owner topologies.ID, queue defs.Name) figure {
-	if f.events == nil {
-		f.events = map[alertKey]int64{}
-		for _, a := range f.Run.Alerts {
-			f.events[alertKey{a.Check(), a.QMgr, a.Object}] += a.Count
-			f.events[alertKey{a.Check(), a.QMgr, ""}] += a.Count
-		}
-	}
-	// Without an event queue there is no such figure, so a bound of 0 cannot pass for want of one.
-	if own := &f.Scenario.Topology.QMgrs[owner].Defs; queue != "" && own.QueueEvents == "" || queue == "" && own.ChannelEvents == "" {
-		return figure{}
-	}
-	return countFigure(f.events[alertKey{check, f.name(owner), string(queue)}])
-}
-
-func (f *figures) ofConsumer(place int, check result.Check) (string, figure) {
-	name := f.Scenario.Consumers[place].Title
-	row := f.Run.Consumers[slices.IndexFunc(f.Run.Consumers, func(c result.Consumer) bool { return c.Name == name })]
-	return fmt.Sprintf("consumer %q", name), countFigure(row.Of(check))
 }

@@ -1,15 +1,11 @@
 package analysis
 
 import (
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/mqesim/mqesim/engine/defs"
-	"github.com/mqesim/mqesim/internal/pattern"
-	"github.com/mqesim/mqesim/internal/source"
-	"github.com/mqesim/mqesim/internal/tomlfile"
 	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/topologies"
 )
@@ -26,34 +22,6 @@ func TooManyToList(count int64, what string) error {
 		return nil
 	}
 	return fmt.Errorf("%s %s are past the limit of %s that can be listed one by one", units.FormatCount(count), what, units.FormatCount(MaxListed))
-}
-
-// ParseScope reads the values of --from and --to, either of which may be empty.
-func ParseScope(from, to string) (Scope, error) {
-	scope := Scope{From: pattern.Pattern(from), To: defs.ParseAddress(to)}
-	if err := pattern.CheckName(from, "*"); from != "" && err != nil {
-		return scope, fmt.Errorf("from: %s %w", source.Quote(from), err)
-	}
-	if err := tomlfile.CheckAddress(to, "", "*"); to != "" && err != nil {
-		return scope, fmt.Errorf("to: %s %w; write Queue@QueueManager", source.Quote(to), err)
-	}
-	return scope, nil
-}
-
-// Pointed reports whether the scope asks about a message in particular: from where, and to where.
-func (s Scope) Pointed() bool { return s.From != "" && s.To != defs.Address{} }
-
-// checkAgainst refuses a scope that selects nothing.
-func (s Scope) checkAgainst(t *topologies.Topology) error {
-	var problems []error
-	if s.From != "" && len(t.Select(topologies.Side{s.From})) == 0 {
-		hint := new(source.Report).Hint(string(s.From), t.Names())
-		problems = append(problems, fmt.Errorf("from: %s matches no queue manager%s", source.Quote(string(s.From)), hint))
-	}
-	if to := pattern.Pattern(s.To.QMgr); !to.IsExact() && len(t.Select(topologies.Side{to})) == 0 {
-		problems = append(problems, fmt.Errorf("to: %s matches no queue manager", source.Quote(string(to))))
-	}
-	return errors.Join(problems...)
 }
 
 // Reach is where the messages within a scope end.
