@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
+	"unicode"
 
 	"github.com/mqesim/mqesim/internal/source"
 )
@@ -56,11 +54,17 @@ func over[T any](definition T, keys Keys) (changed T, err error) {
 	return changed, nil
 }
 
-var wordBreak = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([a-z])([A-Z])`) })
-
 // Key is the field as a topology would have it, such as max_depth.
 func (f Field) Key() string {
-	return strings.ToLower(wordBreak().ReplaceAllString(string(f), "${1}_$2"))
+	var key []rune
+	var last rune
+	for _, letter := range f {
+		if unicode.IsLower(last) && unicode.IsUpper(letter) {
+			key = append(key, '_')
+		}
+		key, last = append(key, unicode.ToLower(letter)), letter
+	}
+	return string(key)
 }
 
 // fit reports the first key that a definition does not have as given.
