@@ -39,8 +39,12 @@ func Active(scenario *spec.Scenario, run *result.Run) (active []bool) {
 	for _, flow := range run.Flows[:len(scenario.Flows)] {
 		active = append(active, flow.Sent+flow.Unsent > 0) // what is unsent fails by itself
 	}
+	astray := false // Copies that were owed and did not arrive are judged by their fates.
+	for place, flow := range run.Flows[:len(scenario.Flows)] {
+		astray = astray || len(scenario.Flows[place].Topics) > 0 && flow.Lost+flow.Expired+flow.Stuck+flow.DeadLettered > 0
+	}
 	for i := range scenario.Consumers {
-		active = append(active, slices.ContainsFunc(run.Consumers, func(c result.Consumer) bool {
+		active = append(active, astray || slices.ContainsFunc(run.Consumers, func(c result.Consumer) bool {
 			return c.Name == scenario.Consumers[i].Title && c.Commits+c.Rollbacks > 0
 		}))
 	}

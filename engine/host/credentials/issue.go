@@ -157,7 +157,7 @@ func (f Folder) renew(name defs.Name, newSecret bool, subjects []security.Subjec
 	private := &security.Private{Name: name, Secret: old.Secret, Former: old.Former}
 	if newSecret {
 		if private.Secret = security.NewSecret(folder.Random); old.Name != "" {
-			private.Former = append(old.Former, old.Secret)
+			private.Former = append(private.Former, old.Secret)
 		}
 	}
 	for _, der := range old.Certificates {
