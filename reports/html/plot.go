@@ -86,23 +86,21 @@ func (p *plot) down(value float64) length   { return p.bottom - (p.bottom-p.top)
 
 func (p *plot) addLowerAxis() {
 	y := p.bottom + axisGap
-	steps := level(p.left, p.right, y)
+	p.stroke(axisPen, level(p.left, p.right, y))
 	for _, t := range p.x.ticks {
-		steps += upright(p.across(t.value), y, y+tickLength)
+		p.stroke(axisPen, upright(p.across(t.value), y, y+tickLength))
 		p.write(p.across(t.value), y+tickLength+letterHeight, atMiddle, t.label)
 	}
-	p.stroke(axisPen, steps)
 	p.write((p.left+p.right)/2, p.Height-3, atMiddle, p.x.label)
 }
 
 func (p *plot) addUprightAxis() {
 	x := p.left - axisGap
-	steps := upright(x, p.top, p.bottom)
+	p.stroke(axisPen, upright(x, p.top, p.bottom))
 	for _, t := range p.y.ticks {
-		steps += level(x-tickLength, x, p.down(t.value))
+		p.stroke(axisPen, level(x-tickLength, x, p.down(t.value)))
 		p.write(x-tickLength-2, p.down(t.value)+letterHeight/3, atEnd, t.label)
 	}
-	p.stroke(axisPen, steps)
 	p.Words = append(p.Words, word{X: letterHeight, Y: (p.top + p.bottom) / 2, Text: p.y.label, Anchor: atMiddle, Upright: true})
 }
 
