@@ -104,14 +104,11 @@ func (f *Fault) TargetName(t *topologies.Topology, target int) string {
 // after does something once, and holds the run open until then.
 func (s *Schedule) after(wait time.Duration, action func()) {
 	c := s.world.Clock
-	var timer clock.Timer
-	timer = c.NewTimer(clock.Func(func() {
-		c.Release(timer)
+	s.agenda.Hold()
+	c.NewTimer(clock.Func(func() {
 		action()
 		s.agenda.Release()
-	}))
-	s.agenda.Hold()
-	c.Set(timer, c.Now()+wait)
+	})).Set(c.Now() + wait)
 }
 
 // series is the strikes of one table on the targets from first up to end, which draw their times together.
@@ -120,7 +117,7 @@ type series struct {
 	table      *Table
 	first, end int
 	stream     random.Stream
-	timer      clock.Timer
+	timer      *clock.Timer
 }
 
 func (s *Schedule) plan(t *Table, first, end int, stream random.Stream) {
@@ -149,7 +146,7 @@ func (r *series) gap() time.Duration {
 
 func (r *series) repeatAt(at time.Duration) {
 	if at >= 0 && (r.table.Until == 0 || at < r.table.Until) {
-		r.world.Clock.Set(r.timer, at)
+		r.timer.Set(at)
 	}
 }
 

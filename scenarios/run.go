@@ -51,7 +51,7 @@ type run struct {
 
 	walker       *analysis.Walker
 	destinations []analysis.Destination // scratch
-	stallTimer   clock.Timer
+	stallTimer   *clock.Timer
 	stopped      bool
 	// witness is the queue manager that was last found to have work left.
 	witness int
@@ -105,7 +105,7 @@ func newRun(scenario *spec.Scenario, seed random.Seed, taps ...func(*run)) *run 
 	}
 	// At time 0 faults come first, then the queue managers' start, then the applications'.
 	r.faults = faults.Plan(world, faultAgenda{&r.agenda, r}, scenario.Faults)
-	r.clock.Set(r.clock.NewTimer(clock.Func(r.startNodes)), 0)
+	r.clock.NewTimer(clock.Func(r.startNodes)).Set(0)
 	r.operators.Run, r.ledger.Aside = &r.apps, admin.IsBody
 	for i := range scenario.Admins {
 		r.operators.Send(&scenario.Admins[i])
@@ -206,7 +206,7 @@ func (r *run) checkStall() {
 	at := r.agenda.StallsAt()
 	// Set for now, it would fire for ever while a real run's clock catches up.
 	if r.stopped = r.stopped || at <= r.now(); !r.stopped {
-		r.clock.Set(r.stallTimer, at)
+		r.stallTimer.Set(at)
 	}
 }
 

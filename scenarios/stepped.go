@@ -53,13 +53,13 @@ func (s *Stepped) Advance(d time.Duration) error {
 	timer := r.clock.NewTimer(clock.Func(r.agenda.Release))
 	// The second round is for what was set, meanwhile, to happen at the very end.
 	for round, end := 0, r.now()+d; round < 2; round++ {
-		for r.clock.Set(timer, end); r.apps.Err == nil && r.clock.IsSet(timer); {
+		for timer.Set(end); r.apps.Err == nil && timer.IsSet(); {
 			r.clock.Step()
 		}
 		r.agenda.Hold()
 	}
 	r.agenda.Release()
-	r.clock.Release(timer)
+	timer.Cancel()
 	if s.barred = nil; r.apps.Err != nil {
 		r.killPrograms()
 	}

@@ -95,8 +95,8 @@ func (n *Node) FailSyncs(hits *int64) (end func()) {
 	heal := n.Disk.Afflict(disk.Trouble{Kind: disk.Failing, Hits: hits})
 	return func() {
 		heal()
-		if n.qm == nil && n.supervisor != 0 {
-			n.clock.Cancel(n.supervisor)
+		if n.qm == nil && n.supervisor != nil {
+			n.supervisor.Cancel()
 			n.start()
 		}
 	}

@@ -61,7 +61,7 @@ type Node struct {
 	timers     *timer // a list of the process's
 	holds      int    // faults that hold it down
 	powerCuts  int
-	supervisor clock.Timer
+	supervisor *clock.Timer
 	restartIn  time.Duration
 	elsewhere  Calls // nil unless its process is a real one
 }
@@ -145,21 +145,21 @@ func (n *Node) stopped(err error) {
 	if n.restartIn = min(max(2*n.restartIn, firstRestart), lastRestart); err == nil {
 		n.restartIn = 0
 	}
-	if n.supervisor == 0 {
+	if n.supervisor == nil {
 		n.supervisor = n.clock.NewTimer(clock.Func(n.supervise))
 	}
-	n.clock.Set(n.supervisor, n.clock.Now())
+	n.supervisor.Set(n.clock.Now())
 }
 
 func (n *Node) dismissSupervisor() {
-	if n.supervisor != 0 {
-		n.clock.Cancel(n.supervisor)
+	if n.supervisor != nil {
+		n.supervisor.Cancel()
 	}
 }
 
 func (n *Node) supervise() {
 	if n.kill() {
-		n.clock.Set(n.supervisor, n.clock.Now()+n.restartIn)
+		n.supervisor.Set(n.clock.Now() + n.restartIn)
 	} else {
 		n.start()
 	}

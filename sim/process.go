@@ -8,7 +8,6 @@ import (
 	"github.com/mqesim/mqesim/engine/channel"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/message"
-	"github.com/mqesim/mqesim/sim/clock"
 	"github.com/mqesim/mqesim/sim/network"
 )
 
@@ -101,61 +100,6 @@ func (p *process) Closed(s *network.Socket) {
 		return
 	}
 	s.Endpoint.Closed()
-}
-
-// timer is one of the engine's.
-type timer struct {
-	clock *clock.Clock
-	id    clock.Timer
-	// overdue says that it fell due during a pause, and has not been moved since.
-	overdue    bool
-	process    *process
-	fire       func()
-	next, prev *timer
-}
-
-func (p *process) NewTimer(fire func()) channel.Timer {
-	t := &timer{clock: p.clock, process: p, fire: fire, next: p.timers}
-	if t.id = p.clock.NewTimer(t); t.next != nil {
-		t.next.prev = t
-	}
-	p.timers = t
-	return t
-}
-
-func (t *timer) Set(at time.Duration) {
-	t.overdue = false
-	t.clock.Set(t.id, at)
-}
-
-func (t *timer) Cancel() {
-	t.overdue = false
-	t.clock.Cancel(t.id)
-}
-
-func (t *timer) Release() {
-	t.overdue = false
-	t.clock.Release(t.id)
-	if t.next != nil {
-		t.next.prev = t.prev
-	}
-	if t.prev != nil {
-		t.prev.next = t.next
-	} else {
-		t.process.timers = t.next
-	}
-}
-
-func (t *timer) Fire() {
-	if t.overdue = t.process.pauses > 0; !t.overdue {
-		t.fire()
-		return
-	}
-	t.process.postpone(func() {
-		if t.overdue {
-			t.Fire()
-		}
-	})
 }
 
 // Dial begins the session of a client that runs on the node. It ends with the node's process.

@@ -16,5 +16,5 @@ func (n *Node) Follow(b *warm.Batch) {
 func (p *process) Fetch()           { warm.Until(p, &p.postponed) }
 func (*process) Follow(*warm.Batch) {}
 
-func (t *timer) Fetch()             { warm.Until(t, &t.process) }
-func (t *timer) Follow(*warm.Batch) { t.clock.Fetch(t.id) }
+func (t *timer) Fetch()           { warm.Value(&t.Timer) }
+func (*timer) Follow(*warm.Batch) {}

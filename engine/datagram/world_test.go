@@ -59,7 +59,7 @@ type end struct {
 	world             *world
 	socket            *network.Socket
 	peer              *end
-	timer             clock.Timer
+	timer             *clock.Timer
 	deadline          time.Duration
 	written, read     int64
 	packets, arrivals int
@@ -127,9 +127,7 @@ func (w *world) change(l link) {
 func (w *world) cut(d time.Duration) { w.after(d, w.wire.Cut(0, new(int64))) }
 
 func (w *world) after(wait time.Duration, do func()) {
-	var timer clock.Timer
-	timer = w.NewTimer(clock.Func(func() { w.Release(timer); do() }))
-	w.Set(timer, w.Now()+wait)
+	w.NewTimer(clock.Func(do)).Set(w.Now() + wait)
 }
 
 // until returns how long it took.
@@ -174,11 +172,11 @@ func (e *end) flush() {
 	w := e.world
 	switch e.deadline = e.Flush(w.Now()); {
 	case e.deadline == 0:
-		w.Cancel(e.timer)
+		e.timer.Cancel()
 	case e.deadline <= w.Now():
 		Fail("a deadline is not in the future")
 	default:
-		w.Set(e.timer, e.deadline)
+		e.timer.Set(e.deadline)
 	}
 }
 

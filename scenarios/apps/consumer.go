@@ -39,7 +39,7 @@ const (
 type worker struct {
 	*consumer
 	state    workerState
-	timer    clock.Timer
+	timer    *clock.Timer
 	confirm  engine.ConfirmID
 	sighting ledger.Sighting
 	current  message.ID
@@ -60,7 +60,7 @@ func (r *Run) StartConsumer(def *spec.Consumer, queue spec.QueueRef, book *ledge
 	}
 	c.node.Settle(c)
 	r.Agenda.Hold()
-	r.World.Clock.Set(r.World.Clock.NewTimer(c), random.Within(&c.draws, def.Start))
+	r.World.Clock.NewTimer(c).Set(random.Within(&c.draws, def.Start))
 }
 
 // Fire is the consumer's start.
@@ -104,7 +104,7 @@ func (c *consumer) open() {
 
 func (w *worker) interrupt() {
 	if w.state == serving {
-		w.World.Clock.Cancel(w.timer)
+		w.timer.Cancel()
 		w.Agenda.Release()
 	}
 	w.state = free
@@ -136,12 +136,12 @@ func (w *worker) Answer(answer *engine.Answer) {
 		w.step()
 		return
 	}
-	if w.timer == 0 {
+	if w.timer == nil {
 		w.timer = w.World.Clock.NewTimer(w)
 	}
 	w.state = serving
 	w.Agenda.Hold()
-	w.World.Clock.Set(w.timer, w.now()+service)
+	w.timer.Set(w.now() + service)
 }
 
 // Fire is the end of a service.

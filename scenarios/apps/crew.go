@@ -64,7 +64,7 @@ func (r *Run) StartService(def *spec.Consumer) *Service {
 				r.awaited[ref] = append(r.awaited[ref], c)
 			}
 			r.Agenda.Hold()
-			r.World.Clock.Set(r.World.Clock.NewTimer(c), random.Within(&c.draws, def.Start))
+			r.World.Clock.NewTimer(c).Set(random.Within(&c.draws, def.Start))
 		}
 	}
 	return s

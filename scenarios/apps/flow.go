@@ -81,7 +81,7 @@ func (r *Run) StartFlow(def *spec.Flow) *Flow {
 		s, node := &f.sources[place], &r.World.Nodes[def.Sources[place/each]]
 		*s = source{flow: f, node: node, book: &books[place/each], draws: random.New(r.World.Seed, "flow", def.Name, string(node.Name))}
 		*s.book = ledger.Source{Flow: &f.Book, QMgr: string(node.Name), Place: place / each}
-		s.timer = r.World.Clock.NewTimer(s)
+		r.World.Clock.Bind(&s.timer, s)
 		if def.Sessions {
 			s.useSession(def.MachinesOf(node.ID)[place%each])
 		} else if node.Settle(s); def.Confirm {
@@ -127,7 +127,7 @@ func (s *source) await() {
 	s.state = waiting
 	agenda.duePuts++
 	agenda.Hold()
-	agenda.Clock.Set(s.timer, s.dueAt)
+	s.timer.Set(s.dueAt)
 }
 
 func (s *source) finish() {
@@ -285,7 +285,7 @@ func (s *source) Answer(answer *engine.Answer) {
 	case engine.Refused:
 		if f.Ledger.Answered(s.serial, ledger.Refused, ledger.Reason(answer.Reason)); f.def.Retry > 0 {
 			s.state = resting
-			f.World.Clock.Set(s.timer, f.now()+f.def.Retry)
+			s.timer.Set(f.now() + f.def.Retry)
 			return
 		}
 	default:

@@ -107,11 +107,11 @@ func (p *process) owed(address defs.Address) {
 const thawCheck = time.Second
 
 func (p *process) cancelAfter(in input, limit time.Duration) (dismiss func()) {
-	var timer clock.Timer
+	var timer *clock.Timer
 	timer = p.World.Clock.NewTimer(clock.Func(func() {
 		switch {
 		case p.node.State() != sim.Up:
-			p.World.Clock.Set(timer, p.now()+thawCheck)
+			timer.Set(p.now() + thawCheck)
 		case in.remote == nil:
 			in.local.Cancel(p)
 		default:
@@ -119,8 +119,8 @@ func (p *process) cancelAfter(in input, limit time.Duration) (dismiss func()) {
 		}
 	}))
 	p.spins = 0
-	p.World.Clock.Set(timer, p.now()+limit)
-	return func() { p.World.Clock.Release(timer) }
+	timer.Set(p.now() + limit)
+	return timer.Cancel
 }
 
 // hand takes the stamp off a message. One from a flow is known by its number in the ledger.

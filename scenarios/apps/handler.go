@@ -29,7 +29,7 @@ type handler struct {
 	*crew
 	line  line
 	task  task
-	timer clock.Timer
+	timer *clock.Timer
 	// timed says that it waits for its timer, and holding that the run waits with it.
 	timed, holding bool
 	// hired says that a trigger has started it.
@@ -140,11 +140,11 @@ func (h *handler) take(answer *engine.Answer) {
 }
 
 func (h *handler) after(wait time.Duration) {
-	if h.timer == 0 {
+	if h.timer == nil {
 		h.timer = h.World.Clock.NewTimer(h)
 	}
 	h.timed = true
-	h.World.Clock.Set(h.timer, h.now()+wait)
+	h.timer.Set(h.now() + wait)
 }
 
 func (h *handler) release() {
@@ -186,7 +186,7 @@ func (h *handler) served(mayFail bool) {
 
 func (h *handler) broken(inDoubt bool) {
 	if h.timed {
-		h.World.Clock.Cancel(h.timer)
+		h.timer.Cancel()
 		h.release()
 	}
 	switch h.abandonPuts(); {

@@ -27,7 +27,7 @@ type line struct {
 	// driving keeps an answer that comes during a call from beginning another inside it.
 	driving, redrive bool
 
-	redial   clock.Timer
+	redial   *clock.Timer
 	resting  bool
 	failures int
 	// denied says that its last open, subscription or get was not authorized.
@@ -150,12 +150,12 @@ func (l *line) rest() {
 	if l.failures++; limits.Low <= limits.High>>min(l.failures, 62) {
 		wait = limits.Low << l.failures
 	}
-	if l.redial == 0 {
+	if l.redial == nil {
 		l.redial = l.World.Clock.NewTimer(l)
 	}
 	wait = max(limits.Low, wait/2+time.Duration(l.draws.Below(int64(wait/2))))
 	l.resting = true
-	l.World.Clock.Set(l.redial, l.now()+wait)
+	l.redial.Set(l.now() + wait)
 }
 
 // turnedAway has a client that is not authorized wait before it asks again, as a certificate or an allow may change.

@@ -58,12 +58,12 @@ func (o *Operators) Send(def *spec.Admin) {
 		o.Errands = append(o.Errands, e)
 		o.Agenda.Hold()
 		o.Agenda.errands++
-		o.World.Clock.Set(o.World.Clock.NewTimer(clock.Func(func() {
+		o.World.Clock.NewTimer(clock.Func(func() {
 			o.Agenda.Release()
 			c.due.Push(e)
 			c.desk.Changed()
 			c.step()
-		})), e.DueAt)
+		})).Set(e.DueAt)
 	}
 	o.Defs = append(o.Defs, def)
 }
@@ -93,7 +93,7 @@ func (o *Operators) courierFor(ends topologies.Pair) *courier {
 type courier struct {
 	desk    *desk
 	due     collections.FIFO[*Errand]
-	timer   clock.Timer
+	timer   *clock.Timer
 	confirm engine.ConfirmID
 	id      message.ID
 	// state is one of due, putting, unsettled, confirming and resting.
@@ -153,7 +153,7 @@ func (c *courier) Answer(answer *engine.Answer) {
 		c.state = due
 	case status == engine.Refused && (reason == defs.Unreachable || reason == defs.QueueFull || reason == defs.DiskFull):
 		c.state, e.Refusal = resting, reason
-		c.desk.World.Clock.Set(c.timer, c.desk.now()+adminRetry)
+		c.timer.Set(c.desk.now() + adminRetry)
 	default:
 		if c.state, c.id = due, (message.ID{}); status == engine.Refused {
 			e.Refusal = reason

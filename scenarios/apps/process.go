@@ -40,7 +40,7 @@ type process struct {
 
 func (t *tenant) wakeIn(d time.Duration) {
 	t.setBusy(true)
-	t.World.Clock.Set(t.timer, t.now()+d)
+	t.timer.Set(t.now() + d)
 }
 
 // resume returns when the program waits again, or has ended.

@@ -30,7 +30,7 @@ type Program struct {
 type tenant struct {
 	*Program
 	node  *sim.Node
-	timer clock.Timer
+	timer *clock.Timer
 	// process is nil between lives.
 	process *process
 	// busy says that it has neither returned nor settled down to wait for a message.
@@ -105,7 +105,7 @@ func (t *tenant) Fire() {
 }
 
 func (t *tenant) kill() {
-	t.World.Clock.Cancel(t.timer)
+	t.timer.Cancel()
 	if t.process != nil {
 		t.process.kill()
 		t.process = nil

@@ -26,7 +26,7 @@ type Fetcher struct {
 	address defs.Address
 	book    *ledger.Queue
 	draws   random.Stream
-	timer   clock.Timer
+	timer   *clock.Timer
 	confirm engine.ConfirmID
 	// queue is nil until it has been opened, after each start of the queue manager.
 	queue *engine.RemoteQueue
@@ -69,7 +69,7 @@ func (r *Run) StartFetchers(def *spec.Consumer, on topologies.ID, queue spec.Que
 		}
 		node.Settle(f)
 		r.Agenda.Hold()
-		r.World.Clock.Set(f.timer, random.Within(&f.draws, def.Start))
+		f.timer.Set(random.Within(&f.draws, def.Start))
 		fetchers = append(fetchers, f)
 	}
 	return fetchers
@@ -94,7 +94,7 @@ func (f *Fetcher) Changed() {
 		return
 	}
 	if f.queue = nil; f.state == working {
-		f.World.Clock.Cancel(f.timer)
+		f.timer.Cancel()
 		f.Agenda.Release()
 	}
 	if f.state > backingOff {
@@ -142,7 +142,7 @@ func (f *Fetcher) complete() {
 func (f *Fetcher) Answer(answer *engine.Answer) {
 	if answer.Status == engine.Refused || answer.Status == engine.InDoubt {
 		f.state, f.refusal = backingOff, answer.Reason
-		f.World.Clock.Set(f.timer, f.now()+fetchRetry)
+		f.timer.Set(f.now() + fetchRetry)
 		return
 	}
 	switch f.reached, f.completed = true, (message.ID{}); f.state {
@@ -161,7 +161,7 @@ func (f *Fetcher) serve(m *message.Message) {
 	}
 	f.state = working
 	f.Agenda.Hold()
-	f.World.Clock.Set(f.timer, f.now()+random.Within(&f.draws, f.def.ServiceTime))
+	f.timer.Set(f.now() + random.Within(&f.draws, f.def.ServiceTime))
 }
 
 // Unreached gives a failure for each consumer with a fetcher that never reached its queue. The

@@ -154,7 +154,7 @@ func (s *sender) refused(reason defs.Reason) {
 	if f := s.flow; f.def.Retry > 0 {
 		s.tell(ledger.Refused, reason)
 		s.state = resting
-		f.World.Clock.Set(s.timer, f.now()+f.def.Retry)
+		s.timer.Set(f.now() + f.def.Retry)
 	} else {
 		s.conclude(ledger.Refused, reason)
 	}

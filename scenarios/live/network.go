@@ -38,7 +38,7 @@ type Network struct {
 	began  time.Time
 	ticker *time.Ticker
 	// horizon is a timer that marks how far the clock may go.
-	horizon clock.Timer
+	horizon *clock.Timer
 	// err is why the run cannot go on.
 	err error
 
@@ -138,7 +138,7 @@ func (n *Network) Step(ctx context.Context) error {
 	n.wait(ctx)
 	news, now := n.takeNews(), time.Now()
 	n.fail(n.witness.read())
-	for n.world.Clock.Set(n.horizon, now.Sub(n.began)); n.world.Clock.IsSet(n.horizon); {
+	for n.horizon.Set(now.Sub(n.began)); n.horizon.IsSet(); {
 		n.world.Clock.Step()
 	}
 	n.witness.tell(message.WallTime(now.UnixNano()))

@@ -8,9 +8,6 @@ package clock
 import (
 	"math/bits"
 	"time"
-
-	"github.com/mqesim/mqesim/internal/collections"
-	"github.com/mqesim/mqesim/internal/warm"
 )
 
 // Handler is what a timer calls. Use a pointer to something that exists anyway. If it is a
@@ -23,30 +20,22 @@ type Func func()
 // Fire calls the function.
 func (f Func) Fire() { f() }
 
-// Timer names a timer that can be set again and again. The zero Timer is none.
-type Timer int32
-
-type timerState struct {
-	handler Handler
-	// setting counts the times that it was set or stopped. It is odd while the timer is set.
-	setting uint32
-	// setAt is the low bits of the number of events when it was last set or warmed.
-	setAt uint32
-}
-
 // Clock starts at time 0.
 type Clock struct {
 	now    time.Duration
-	timers []timerState
 	events int64
 	digest uint64
+	timers uint32 // how many were ever made
+	warmer
 	wheel
-	free  []Timer
-	batch warm.Batch
 }
 
 // New returns a clock with no timers.
-func New() *Clock { return &Clock{timers: make([]timerState, 1, 128)} }
+func New() *Clock {
+	c := &Clock{}
+	c.dueEnd = &c.due
+	return c
+}
 
 // Now is the time since the run began.
 func (c *Clock) Now() time.Duration { return c.now }
@@ -62,56 +51,80 @@ func (c *Clock) Note(value uint64) {
 	c.digest = bits.RotateLeft64((c.digest^value)*0x9E3779B97F4A7C15, 29)
 }
 
-// NewTimer returns a timer that is not yet set.
-func (c *Clock) NewTimer(handler Handler) Timer {
-	if last := len(c.free) - 1; last >= 0 {
-		timer := c.free[last]
-		c.free = c.free[:last]
-		c.timers[timer].handler = handler
-		return timer
-	}
-	c.timers = collections.Append(c.timers, timerState{handler: handler})
-	return Timer(len(c.timers) - 1)
-}
-
-// Release cancels a timer and gives it back. It must not be used again.
-func (c *Clock) Release(timer Timer) {
-	c.Cancel(timer)
-	c.timers[timer].handler = nil
-	c.free = append(c.free, timer)
-}
-
-// Set makes the timer fire at the given time, or now if that has passed, and at no other.
-func (c *Clock) Set(timer Timer, at time.Duration) {
-	c.Cancel(timer)
-	t := &c.timers[timer]
-	t.setting, t.setAt = t.setting+1, uint32(c.events)
-	c.insert(entry{max(at, c.now), timer, t.setting})
-}
-
-// IsSet reports whether the timer is waiting to fire.
-func (c *Clock) IsSet(timer Timer) bool { return c.timers[timer].setting&1 != 0 }
-
-// Cancel stops the timer, if it is set.
-func (c *Clock) Cancel(timer Timer) {
-	t := &c.timers[timer]
-	c.stale += int(t.setting & 1)
-	t.setting += t.setting & 1
-}
-
 // Step moves to the next timer and fires it. It reports false if none is set.
 func (c *Clock) Step() bool {
-	timer, found := c.next()
-	if !found {
+	t := c.next()
+	if t == nil {
 		return false
 	}
-	t := &c.timers[timer]
-	t.setting++
+	t.state = fired
 	c.events++
-	c.Note(uint64(c.now) + uint64(timer)<<40)
+	c.Note(uint64(c.now) + uint64(t.number)<<40)
 	t.handler.Fire()
 	return true
 }
 
-// Fetch draws a timer into the cache.
-func (c *Clock) Fetch(timer Timer) { warm.Value(&c.timers[timer]) }
+// Timer can be set again and again. It must not be copied.
+type Timer struct {
+	next *Timer
+	link **Timer // what points to it, while it is set
+	at   time.Duration
+
+	handler Handler
+	clock   *Clock
+	number  uint32
+	slot    slot
+	state   timerState
+	// cold says that it was set so far ahead that its handler may have left the cache by then.
+	cold bool
+}
+
+type timerState uint8
+
+const (
+	stopped timerState = iota
+	set
+	fired
+)
+
+// NewTimer returns a timer that is not yet set.
+func (c *Clock) NewTimer(handler Handler) *Timer {
+	t := &Timer{}
+	c.Bind(t, handler)
+	return t
+}
+
+// Bind is NewTimer for a timer that is a part of its handler.
+func (c *Clock) Bind(t *Timer, handler Handler) {
+	c.timers++
+	t.clock, t.handler, t.number = c, handler, c.timers
+}
+
+// Set makes the timer fire at the given time, or now if that has passed, and at no other.
+func (t *Timer) Set(at time.Duration) {
+	c := t.clock
+	if t.state == set {
+		c.remove(t)
+	}
+	t.state, t.cold = set, at-c.now > coolingTime
+	if at <= c.now {
+		c.makeDue(t)
+		return
+	}
+	t.at = at
+	c.insert(t, c.slotFor(at))
+}
+
+// Cancel stops the timer, if it is set.
+func (t *Timer) Cancel() {
+	if t.state == set {
+		t.clock.remove(t)
+	}
+	t.state = stopped
+}
+
+// IsSet reports whether the timer is waiting to fire.
+func (t *Timer) IsSet() bool { return t.state == set }
+
+// Fired reports whether the timer has fired, and been neither set nor cancelled since.
+func (t *Timer) Fired() bool { return t.state == fired }

@@ -23,13 +23,13 @@ func TestClock(t *testing.T) {
 var _ = It("takes no more room for a distant timer that is moved at every event", func() {
 	c := clock.New()
 	distant, fired := c.NewTimer(clock.Func(func() { Fail("it was always moved on") })), 0
-	var ticker clock.Timer
+	var ticker *clock.Timer
 	ticker = c.NewTimer(clock.Func(func() {
 		fired++
-		c.Set(distant, c.Now()+time.Hour)
-		c.Set(ticker, c.Now()+1)
+		distant.Set(c.Now() + time.Hour)
+		ticker.Set(c.Now() + 1)
 	}))
-	c.Set(ticker, 0)
+	ticker.Set(0)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	for range 1_000_000 {
@@ -48,7 +48,7 @@ var _ = It("fires timers as a stably sorted list would", func() {
 	property.Check(300, func(t *rapid.T, g Gomega) {
 		c := clock.New()
 		var fired due
-		var timers [20]clock.Timer
+		var timers [20]*clock.Timer
 		for i := range timers {
 			timers[i] = c.NewTimer(clock.Func(func() { fired = due{i, c.Now()} }))
 		}
@@ -63,11 +63,11 @@ var _ = It("fires timers as a stably sorted list would", func() {
 			}
 			model = slices.DeleteFunc(model, func(d due) bool { return d.timer == i })
 			if action == 1 {
-				c.Cancel(timers[i])
+				timers[i].Cancel()
 				continue
 			}
 			at := c.Now() + time.Duration(rapid.Int64Range(0, 3).Draw(t, "digit")<<rapid.IntRange(0, 50).Draw(t, "shift"))
-			c.Set(timers[i], at)
+			timers[i].Set(at)
 			model = append(model, due{i, at})
 			slices.SortStableFunc(model, func(a, b due) int { return cmp.Compare(a.at, b.at) })
 		}

@@ -2,174 +2,140 @@ package clock
 
 import (
 	"math/bits"
-	"slices"
 	"time"
 )
 
+// A time is cut into digits of these widths, the least first. The third counts milliseconds, or
+// nearly, up to four seconds. It is the widest, so that most timers go straight to their last slot.
+var digitBits = [...]uint8{10, 10, 12, 9, 9, 9, 4}
+
+// slot is a place in the wheel. Each digit has a row of them, and a lower one holds earlier timers.
+type slot uint16
+
 const (
-	digitBits = 6
-	slots     = 1 << digitBits
-	levels    = 11 // enough digits for 63 bits of nanoseconds
+	slots = 1 << 13
+	// dueSlot is never used. It stands for the list of timers that are due.
+	dueSlot = slots - 1
 )
 
-// entry is one setting of a timer. It is left where it is when the timer is moved or cancelled.
-type entry struct {
-	at      time.Duration
-	timer   Timer
-	setting uint32
+// digit is where in a time a digit lies, and where in the wheel its row does.
+type digit struct {
+	mask  uint32
+	row   slot
+	shift uint8
 }
 
-// wheel holds each later entry on the level of the highest digit in which its time differs from
-// now, in the slot of that digit. So the first slot of the lowest occupied level has the next.
+// digits gives the digit that each bit of a time belongs to.
+var digits = func() (byBit [64]digit) {
+	var d digit
+	for _, width := range digitBits {
+		d.mask = 1<<width - 1
+		for bit := range width {
+			byBit[d.shift+bit] = d
+		}
+		d.row, d.shift = d.row+1<<width, d.shift+width
+	}
+	return byBit
+}()
+
+// wheel holds each later timer in the row of the highest digit in which its time differs from
+// now, in the slot of that digit. So the first occupied slot has the next.
 type wheel struct {
-	due      []entry // those for now
-	dueFrom  int
-	stale    int    // entries that no longer count
-	levels   uint16 // a bit for each level that has an occupied slot
-	occupied [levels]uint64
-	spare    arrays
-	slots    [levels][slots][]entry
+	// due are the timers for now, the oldest first.
+	due    *Timer
+	dueEnd **Timer
+	// occupied has a bit for each slot that has a timer, and summary one for each word of those.
+	summary  [slots / 64 / 64]uint64
+	occupied [slots / 64]uint64
+	// slots are lists, the newest first.
+	slots [slots]*Timer
 }
 
-func (c *Clock) counts(e entry) bool { return c.timers[e.timer].setting == e.setting }
+func (c *Clock) slotFor(at time.Duration) slot {
+	d := &digits[(bits.Len64(uint64(at^c.now)|1)-1)&63]
+	return (d.row + slot(uint32(at>>(d.shift&63))&d.mask)) % slots
+}
 
-func (c *Clock) insert(e entry) {
-	if e.at == c.now {
-		c.due = append(c.due, e)
+func (w *wheel) insert(t *Timer, s slot) {
+	list := &w.slots[s]
+	next := *list
+	t.slot, t.next, t.link, *list = s, next, list, t
+	if next != nil {
+		next.link = &t.next
 		return
 	}
-	level := uint(bits.Len64(uint64(e.at^c.now))-1) / digitBits
-	digit := uint(uint64(e.at)>>(level*digitBits&63)) % slots
-	slot := &c.slots[level][digit]
-	if len(*slot) == cap(*slot) {
-		c.occupied[level] |= 1 << digit
-		c.levels |= 1 << (level & 15)
-		*slot = c.spare.enlarge(*slot)
-	}
-	*slot = append(*slot, e)
+	w.occupied[s/64] |= 1 << (s % 64)
+	w.summary[s/64/64] |= 1 << (s / 64 % 64)
 }
 
-// arrays are those that no slot has, by the bits in their size, the most recent last. A slot has
-// one that fits it, or each array would in turn grow to the size of the fullest slot.
-type arrays [bits.UintSize + 1][][]entry
-
-// enlarge moves entries to an array with room for more.
-func (a *arrays) enlarge(full []entry) (larger []entry) {
-	const least = 16
-	size := max(2*len(full), least)
-	if spare := &a[bits.Len(uint(size))]; len(*spare) > 0 {
-		larger, *spare = (*spare)[len(*spare)-1], (*spare)[:len(*spare)-1]
-	} else {
-		larger = make([]entry, 0, size)
-	}
-	if len(full) > 0 {
-		larger = append(larger, full...)
-		a.put(full)
-	}
-	return larger
+func (w *wheel) makeDue(t *Timer) {
+	t.slot, t.next, t.link, *w.dueEnd, w.dueEnd = dueSlot, nil, w.dueEnd, t, &t.next
 }
 
-func (a *arrays) put(array []entry) {
-	spare := &a[bits.Len(uint(cap(array)))]
-	*spare = append(*spare, array[:0])
+func (w *wheel) remove(t *Timer) {
+	next, link, s := t.next, t.link, t.slot%slots
+	switch *link = next; {
+	case next != nil:
+		next.link = link
+	case s == dueSlot:
+		w.dueEnd = link
+	case link == &w.slots[s]:
+		w.vacate(s)
+	}
 }
 
-// vacate empties a slot. The caller puts its array among the spare ones.
-func (c *Clock) vacate(level, digit int) []entry {
-	entries := c.slots[level][digit]
-	c.slots[level][digit] = nil
-	if c.occupied[level] &^= 1 << digit; c.occupied[level] == 0 {
-		c.levels &^= 1 << level
+func (w *wheel) vacate(s slot) {
+	word := &w.occupied[s/64]
+	if *word &^= 1 << (s % 64); *word == 0 {
+		w.summary[s/64/64] &^= 1 << (s / 64 % 64)
 	}
-	return entries
 }
 
-// next moves to the time of the next timer, and takes its entry out.
-func (c *Clock) next() (Timer, bool) {
-	for c.dueFrom < len(c.due) {
-		e := c.due[c.dueFrom]
-		if c.dueFrom++; c.dueFrom == len(c.due) {
-			c.due, c.dueFrom = c.due[:0], 0
-		}
-		if c.counts(e) {
-			return e.timer, true
-		}
-		c.stale--
+// next moves to the time of the next timer, and takes it out. It is nil if none is set.
+func (c *Clock) next() *Timer {
+	if t := c.due; t != nil {
+		c.remove(t)
+		return t
 	}
-	if c.stale > 4*len(c.timers)+1024 {
-		c.sweep()
-	}
-	for c.levels != 0 {
-		level := bits.TrailingZeros16(c.levels)
-		entries := c.vacate(level, bits.TrailingZeros64(c.occupied[level]))
-		if len(entries) == 1 && len(c.timers) <= crowd && c.counts(entries[0]) {
-			c.now = entries[0].at // There is nothing to spread, nor to warm up.
-			c.spare.put(entries)
-			return entries[0].timer, true
-		}
-		timer, found := c.cascade(entries)
-		if c.spare.put(entries); found {
-			return timer, true
+	summary, word := c.summary[0], 0
+	if summary == 0 {
+		if summary, word = c.summary[1], 64; summary == 0 {
+			return nil
 		}
 	}
-	return 0, false
+	word += bits.TrailingZeros64(summary) & 63
+	s := slot(word*64+bits.TrailingZeros64(c.occupied[word%len(c.occupied)])) % slots
+	t := c.slots[s]
+	c.slots[s] = nil
+	if c.vacate(s); t.next != nil {
+		return c.cascade(t)
+	}
+	c.now = t.at
+	return t
 }
 
-// cascade moves to the earliest of a slot's entries, and spreads the rest over lower levels.
-func (c *Clock) cascade(entries []entry) (Timer, bool) {
-	live, earliest := 0, 0
-	for _, e := range entries {
-		if entries[live] = e; c.counts(e) {
-			if e.at < entries[earliest].at {
-				earliest = live
-			}
-			live++
+// cascade moves to the earliest of a slot's timers, and spreads the rest over lower rows.
+func (c *Clock) cascade(newest *Timer) *Timer {
+	var oldest *Timer
+	earliest, count := newest, 0
+	for t := newest; t != nil; count++ {
+		if t.at <= earliest.at {
+			earliest = t
+		}
+		t.next, oldest, t = oldest, t, t.next
+	}
+	if c.now = earliest.at; count >= crowd {
+		c.warmUp(oldest)
+	}
+	for oldest != nil {
+		t := oldest
+		switch oldest = t.next; {
+		case t == earliest:
+		case t.at == c.now:
+			c.makeDue(t)
+		default:
+			c.insert(t, c.slotFor(t.at))
 		}
 	}
-	if c.stale -= len(entries) - live; live == 0 {
-		return 0, false
-	}
-	c.now = entries[earliest].at
-	if len(c.timers) > crowd && live <= batchSize {
-		c.warmUp(entries[:live])
-	}
-	for i, e := range entries[:live] {
-		if i != earliest {
-			c.insert(e)
-		}
-	}
-	return entries[earliest].timer, true
-}
-
-// sweep drops the stale entries, so that a distant timer that is moved often takes no more room.
-func (c *Clock) sweep() {
-	for level := range c.slots {
-		for digit := range c.slots[level] {
-			if slot := &c.slots[level][digit]; len(*slot) > 0 {
-				if *slot = slices.DeleteFunc(*slot, func(e entry) bool { return !c.counts(e) }); len(*slot) == 0 {
-					c.spare.put(c.vacate(level, digit))
-				}
-			}
-		}
-	}
-	c.stale = 0
-}
-
-const (
-	// crowd is the number of timers beyond which a run's state no longer stays in the cache.
-	crowd = 2000
-	// coolingEvents is how many events push what another will need out of it.
-	coolingEvents = 1000
-	// batchSize is how many events' needs it holds at once, with room to spare.
-	batchSize = 48
-)
-
-func (c *Clock) warmUp(entries []entry) {
-	for _, e := range entries {
-		if t := &c.timers[e.timer]; uint32(c.events)-t.setAt > coolingEvents {
-			t.setAt = uint32(c.events)
-			c.batch.Try(t.handler)
-		}
-	}
-	c.batch.Run()
+	return earliest
 }

@@ -65,7 +65,9 @@ type change struct {
 
 // New returns an empty disk.
 func New(config Config) *Disk {
-	return &Disk{clock: config.Clock, settings: config.Settings, client: config.Client, pool: config.Pool, stream: config.Stream}
+	d := &Disk{clock: config.Clock, settings: config.Settings, client: config.Client, pool: config.Pool, stream: config.Stream}
+	d.clock.Bind(&d.timer, d)
+	return d
 }
 
 // Peak is the most that the files ever held.
@@ -178,10 +180,7 @@ func (d *Disk) Sync(files []journal.File, folder bool) {
 	if folder {
 		duration, d.syncingChanges = 2*duration, len(d.changes)
 	}
-	if d.timer == 0 {
-		d.timer = d.clock.NewTimer(d)
-	}
-	d.clock.Set(d.timer, d.clock.Now()+duration)
+	d.timer.Set(d.clock.Now() + duration)
 }
 
 // Fire ends a sync.

@@ -67,7 +67,7 @@ func (r *rig) store(name, text string) {
 }
 
 func (r *rig) wait(d time.Duration) {
-	r.clock.Set(r.clock.NewTimer(clock.Func(func() {})), r.clock.Now()+d)
+	r.clock.NewTimer(clock.Func(func() {})).Set(r.clock.Now() + d)
 	r.clock.Step()
 }
 

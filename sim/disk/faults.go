@@ -55,9 +55,7 @@ func (d *Disk) syncTime() time.Duration {
 
 // Abandon forgets the sync under way, whose process has died. What it wrote stays, synced or not.
 func (d *Disk) Abandon() {
-	if d.timer != 0 {
-		d.clock.Cancel(d.timer)
-	}
+	d.timer.Cancel()
 	d.syncingChanges = 0
 }
 

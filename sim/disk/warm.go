@@ -7,7 +7,6 @@ func (d *Disk) Fetch() { warm.Until(d, &d.files) }
 
 // Follow is for package warm.
 func (d *Disk) Follow(b *warm.Batch) {
-	d.clock.Fetch(d.timer)
 	if warm.Slice(d.syncing); d.written != nil {
 		b.Add(d.written)
 	}

@@ -30,7 +30,7 @@ type exchange struct {
 	waiting    []byte // for this end's next turn
 	unanswered int    // requests sent, or received in full
 	framing           // of what is arriving
-	timer      clock.Timer
+	timer      *clock.Timer
 }
 
 // framing is what is still to come of a request or response.
@@ -59,7 +59,7 @@ func (x *exchange) expectHeader() { x.headerLeft = len(headerFrom(x.stream.socke
 func (x *exchange) send(data []byte) {
 	n := x.stream.net
 	x.waiting = n.buffers.extend(x.waiting, data)
-	n.clock.Set(x.timer, n.clock.Now())
+	x.timer.Set(n.clock.Now())
 }
 
 // Fire takes a turn, or gives up a closed socket that has waited too long for one.
@@ -78,7 +78,7 @@ func (x *exchange) takeTurn() {
 	if t.isOver() || t.finished {
 		return
 	}
-	t.net.clock.Cancel(x.timer)
+	x.timer.Cancel()
 	for x.isDue() {
 		x.writeMessage()
 	}
@@ -87,7 +87,7 @@ func (x *exchange) takeTurn() {
 	case len(x.waiting) == 0:
 		t.finish()
 	default:
-		t.net.clock.Set(x.timer, t.net.clock.Now()+linger)
+		x.timer.Set(t.net.clock.Now() + linger)
 	}
 	t.pump()
 }

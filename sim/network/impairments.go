@@ -68,7 +68,7 @@ func (w *way) disturb(n *Network, p *packet, arrival, took time.Duration) {
 		spread := max(w.conditions.Latency, leastReorderSpread)
 		arrival += 2*took + time.Duration(w.random.Below(int64(spread)))
 	}
-	n.clock.Set(p.timer, arrival)
+	p.timer.Set(arrival)
 }
 
 // damage may change a byte of each fragment, and reports whether the packet is still delivered.

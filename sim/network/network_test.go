@@ -143,7 +143,7 @@ func (w *world) runFor(d time.Duration) {
 }
 
 func (w *world) after(d time.Duration, do func()) {
-	w.clock.Set(w.clock.NewTimer(clock.Func(do)), w.clock.Now()+d)
+	w.clock.NewTimer(clock.Func(do)).Set(w.clock.Now() + d)
 }
 
 func (w *world) degrade(keys topologies.LinkKeys, q quality) (heal func()) {

@@ -32,13 +32,13 @@ const (
 
 // packet is on its way to a socket. Its timer is its arrival.
 type packet struct {
+	timer clock.Timer
 	to    *Socket
 	way   *way
 	next  *packet // in the way's queue
 	data  []byte  // of a datagram
-	timer clock.Timer
-	epoch uint32 // the way's, unless a cut has caught the packet
-	size  int32  // with headers
+	epoch uint32  // the way's, unless a cut has caught the packet
+	size  int32   // with headers
 	kind  packetKind
 	tcpFields
 }
@@ -55,8 +55,8 @@ type tcpFields struct {
 
 func (n *Network) newPacket(kind packetKind, to *Socket, size int) *packet {
 	p := n.packets.get()
-	if p.timer == 0 {
-		p.timer = n.clock.NewTimer(p)
+	if p.to == nil {
+		n.clock.Bind(&p.timer, p)
 	}
 	p.kind, p.to, p.size = kind, to, int32(size)
 	return p

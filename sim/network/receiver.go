@@ -20,7 +20,7 @@ type receiver struct {
 	early    map[int64][]byte
 	echo     time.Duration // the stamp that is yet to be answered
 	owed     int32         // segments not yet acknowledged
-	ackTimer clock.Timer
+	ackTimer *clock.Timer
 }
 
 func (r *receiver) hasHole() bool { return r.arrivals > r.expected }
@@ -91,7 +91,7 @@ func (t *stream) acknowledge() {
 	case t.owed == 0 || t.isOver():
 	case t.owed >= ackEvery:
 		t.emit(streamPacket, nil)
-	case !t.net.clock.IsSet(t.ackTimer):
-		t.net.clock.Set(t.ackTimer, t.net.clock.Now()+ackDelay)
+	case !t.ackTimer.IsSet():
+		t.ackTimer.Set(t.net.clock.Now() + ackDelay)
 	}
 }

@@ -87,14 +87,14 @@ func (t *stream) mayProbe() bool {
 // would not repeat it either. Otherwise a slow link would fill with needless copies.
 func (t *stream) setRetryTimer() {
 	if t.flight.length == 0 {
-		t.net.clock.Cancel(t.retryTimer)
+		t.retryTimer.Cancel()
 		return
 	}
 	g, due := t.suspect()
 	if g == nil {
 		due = max(t.quietSince, t.flight.oldest.leavesAt) + t.patience()
 	}
-	t.net.clock.Set(t.retryTimer, due)
+	t.retryTimer.Set(due)
 }
 
 func (t *stream) patience() time.Duration {

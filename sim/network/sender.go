@@ -16,10 +16,10 @@ type sender struct {
 	congestion congestion
 	roundTrip  roundTrip
 	recovery
-	retryTimer clock.Timer
+	retryTimer *clock.Timer
 	finished   bool
 	// paceTimer is made only for a window that needs pacing.
-	paceTimer clock.Timer
+	paceTimer *clock.Timer
 	pacedTo   time.Duration
 }
 
@@ -94,10 +94,10 @@ func (t *stream) heldByPace() bool {
 		t.pacedTo += gap
 		return false
 	}
-	if t.paceTimer == 0 {
+	if t.paceTimer == nil {
 		t.paceTimer = t.net.clock.NewTimer(clock.Func(t.pump))
 	}
-	t.net.clock.Set(t.paceTimer, t.pacedTo+freeBurst/4*gap)
+	t.paceTimer.Set(t.pacedTo + freeBurst/4*gap)
 	return true
 }
 

@@ -144,7 +144,7 @@ func (s *Socket) deliver(data []byte) {
 }
 
 func (s *Socket) post(notice packetKind) {
-	s.net.clock.Set(s.net.newPacket(notice, s, 0).timer, s.net.clock.Now())
+	s.net.newPacket(notice, s, 0).timer.Set(s.net.clock.Now())
 }
 
 // refuse tells the far end that there is no such socket here, if the host has the power to.

@@ -40,13 +40,13 @@ func newStream(s *Socket) *stream {
 
 // release leaves the segments to the garbage collector, as packets may still point to them.
 func (t *stream) release() {
-	t.net.clock.Release(t.retryTimer)
-	t.net.clock.Release(t.ackTimer)
-	if t.paceTimer != 0 {
-		t.net.clock.Release(t.paceTimer)
+	t.retryTimer.Cancel()
+	t.ackTimer.Cancel()
+	if t.paceTimer != nil {
+		t.paceTimer.Cancel()
 	}
 	if t.http != nil {
-		t.net.clock.Release(t.http.timer)
+		t.http.timer.Cancel()
 	}
 }
 
@@ -73,14 +73,14 @@ func (t *stream) emit(kind packetKind, g *segment) {
 		p.size += sackOption
 	}
 	t.echo, t.owed = 0, 0
-	t.net.clock.Cancel(t.ackTimer)
+	t.ackTimer.Cancel()
 	t.socket.out.send(t.net, p)
 }
 
 // greet sends this end's part of the handshake, and waits 1, 2, 4... seconds for the answer.
 func (t *stream) greet() {
 	t.emit(synPacket, nil)
-	t.net.clock.Set(t.retryTimer, t.net.clock.Now()+initialTimeout<<t.timeouts)
+	t.retryTimer.Set(t.net.clock.Now() + initialTimeout<<t.timeouts)
 }
 
 func (t *stream) greetAgain() {
@@ -140,7 +140,7 @@ func (s *Socket) receiveStream(p *packet) {
 
 // establish ends the handshake at the packet that answers it.
 func (t *stream) establish(answer *packet) {
-	t.net.clock.Cancel(t.retryTimer)
+	t.retryTimer.Cancel()
 	t.timeouts = 0
 	if answer.echo != 0 {
 		t.roundTrip.measure(t.net.clock.Now() - answer.echo)

@@ -31,8 +31,8 @@ type way struct {
 	drift          time.Duration // what jitter now adds to the latency
 	link           *Link
 	from           topologies.ID
-	timer          clock.Timer // for the first of the queue
-	_              [16]byte    // so that each way begins a cache line
+	timer          *clock.Timer // for the first of the queue
+	_              [16]byte     // so that each way begins a cache line
 }
 
 func (w *way) send(n *Network, p *packet) {
@@ -86,10 +86,10 @@ func (w *way) enqueue(n *Network, p *packet) {
 }
 
 func (w *way) awaitWire(n *Network) {
-	if w.timer == 0 {
+	if w.timer == nil {
 		w.timer = n.clock.NewTimer(w)
 	}
-	n.clock.Set(w.timer, w.freeAt)
+	w.timer.Set(w.freeAt)
 }
 
 // Fire gives the wire, now free, the first of the queue.
@@ -123,7 +123,7 @@ func (w *way) transmit(n *Network, p *packet) {
 	case c.unruly:
 		w.mistreat(n, p, arrival, took)
 	default:
-		n.clock.Set(p.timer, arrival)
+		p.timer.Set(arrival)
 	}
 }
 

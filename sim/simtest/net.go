@@ -33,7 +33,7 @@ type Net struct {
 	Hits int64
 
 	g     gomega.Gomega
-	alarm clock.Timer
+	alarm *clock.Timer
 }
 
 // Read reads a sound topology from TOML.
@@ -79,9 +79,9 @@ func (n *Net) Now() time.Duration { return n.Clock.Now() }
 
 // Within steps event by event until something holds, or else for so long. It reports whether it holds.
 func (n *Net) Within(limit time.Duration, holds func() bool) bool {
-	n.Clock.Set(n.alarm, n.Now()+limit)
+	n.alarm.Set(n.Now() + limit)
 	for !holds() {
-		if !n.Clock.IsSet(n.alarm) {
+		if !n.alarm.IsSet() {
 			return false
 		}
 		n.Clock.Step()

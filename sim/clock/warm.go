@@ -1,0 +1,54 @@
+package clock
+
+import (
+	"time"
+
+	"github.com/mqesim/mqesim/internal/warm"
+)
+
+const (
+	// crowd is how many timers make a slot worth warming, and manyTimers how many a run must have
+	// for its state to leave the cache.
+	crowd, manyTimers = 4, 4000
+	// coolingTime is how long a fleet's other events take to push what one will need out of it.
+	coolingTime = 16 * time.Millisecond
+	// batchSize is how many events' needs it holds at once, with room to spare.
+	batchSize = 128
+	// lookAhead is how many slots' lists are fetched side by side.
+	lookAhead = 8
+)
+
+// warmer fetches what the next events of a large fleet will touch.
+type warmer struct {
+	batch     warm.Batch
+	fetchedTo slot
+}
+
+// warmUp is for the timers of a slot that has just been reached.
+func (c *Clock) warmUp(t *Timer) {
+	if c.timers < manyTimers || t.slot < digits[20].row || t.slot >= digits[32].row {
+		return
+	}
+	if c.fetchedTo-t.slot-1 >= lookAhead {
+		c.fetchedTo = t.slot + lookAhead
+		c.fetchLists([lookAhead]*Timer(c.slots[t.slot+1:]))
+	}
+	for left := batchSize; t != nil && left > 0; t = t.next {
+		if t.cold {
+			c.batch.Try(t.handler)
+			left--
+		}
+	}
+	c.batch.Run()
+}
+
+func (*Clock) fetchLists(lists [lookAhead]*Timer) {
+	for more := true; more; {
+		more = false
+		for i, t := range &lists {
+			if t != nil {
+				lists[i], more = t.next, true
+			}
+		}
+	}
+}
