@@ -54,42 +54,43 @@ const (
 
 // answer answers a caller, if there is one, once the journal allows.
 func (q *QueueManager) answer(caller Caller, status Status, reason defs.Reason) {
-	if caller != nil {
-		q.whenSynced(effect{caller: caller, status: status, reason: reason})
-	}
+	q.answerWith(caller, nil, status, reason, 0)
 }
 
 // refuse is like answer, for a refusal that has a reason code.
 func (q *QueueManager) refuse(caller Caller, reason defs.Reason, code defs.Code) {
-	if caller != nil {
-		q.whenSynced(effect{caller: caller, status: Refused, reason: reason, code: code})
-	}
+	q.answerWith(caller, nil, Refused, reason, code)
 }
 
 // handOver answers with an entry's message.
 func (q *QueueManager) handOver(caller Caller, e *entry) {
 	e.pins++
-	q.whenSynced(effect{caller: caller, entry: e, reason: e.place.reason, code: e.place.code})
+	q.answerWith(caller, e, Done, e.place.reason, e.place.code)
+}
+
+func (q *QueueManager) answerWith(caller Caller, e *entry, status Status, reason defs.Reason, code defs.Code) {
+	if caller != nil {
+		effect := q.whenSynced(answerEffect)
+		effect.caller, effect.entry, effect.status, effect.reason, effect.code = caller, e, status, reason, code
+	}
 }
 
 func (q *QueueManager) giveAnswer(effect *effect) {
 	// Another queue manager's application may be called from this one's, so the answer is borrowed.
-	answer := q.pool.answer
-	if q.pool.answer = nil; answer == nil {
+	answer, caller, e := q.pool.answer, effect.caller, effect.entry
+	if q.pool.answer, effect.caller, effect.entry = nil, nil, nil; answer == nil {
 		answer = &Answer{}
 	}
-	answer.Status, answer.Reason, answer.Message, answer.Intended = effect.status, effect.reason, nil, defs.Address{}
-	answer.Code, answer.Backouts = effect.code, 0
-	e := effect.entry
-	if e != nil {
-		answer.Message, answer.Intended = e.decode(&answer.got), e.place.address
-		answer.Backouts = int64(e.backouts)
+	answer.Status, answer.Reason, answer.Code = effect.status, effect.reason, effect.code
+	if e == nil {
+		caller.Answer(answer)
+		q.pool.answer = answer
+		return
 	}
-	effect.caller.Answer(answer)
-	q.pool.answer = answer
-	if e != nil {
-		if e.pins--; e.retired {
-			q.retire(e)
-		}
+	answer.Message, answer.Intended, answer.Backouts = e.decode(&answer.got), e.place.address, int64(e.backouts)
+	caller.Answer(answer)
+	answer.Message, answer.Intended, answer.Backouts, q.pool.answer = nil, defs.Address{}, 0, answer
+	if e.pins--; e.retired {
+		q.retire(e)
 	}
 }

@@ -18,6 +18,7 @@ type effect struct {
 	reason defs.Reason
 	code   defs.Code
 	mark   wire.Mark
+	// Of these, only what the kind calls for means anything.
 	caller Caller
 	entry  *entry
 	lane   *lane
@@ -34,19 +35,23 @@ const (
 )
 
 // whenSynced has an effect wait, in order, for all that the journal has been required to hold.
-func (q *QueueManager) whenSynced(e effect) {
+// The caller fills in the rest of it.
+func (q *QueueManager) whenSynced(kind effectKind) *effect {
+	e := q.effects.Extend()
+	e.kind = kind
 	e.needs = q.required()
-	q.effects.Push(e)
+	return e
 }
 
 func (q *QueueManager) effectDue() bool {
 	return q.effects.Len() > 0 && q.holds(q.effects.At(0).needs)
 }
 
-func (q *QueueManager) release(e effect) {
+func (q *QueueManager) releaseFirst() {
+	e := q.effects.Shift()
 	switch e.kind {
 	case answerEffect:
-		q.giveAnswer(&e)
+		q.giveAnswer(e)
 	case transmitEffect:
 		e.lane.cleared(e.mark)
 	case ackEffect:
@@ -62,37 +67,32 @@ func (q *QueueManager) finish() {
 	if q.finishing {
 		return
 	}
-	q.finishing = true
-	for q.phase != stopped && q.finishOnce() {
+	for q.finishing = true; q.phase != stopped; {
+		switch {
+		case len(q.stirred)+len(q.emitted) > 0:
+			q.releaseEmitted()
+			q.serveStirred()
+			continue
+		case q.journal != nil && q.journal.Pending():
+			q.writeJournal()
+		}
+		if q.phase != stopped && q.effectDue() {
+			for q.releaseFirst(); q.phase != stopped && q.effectDue(); {
+				q.releaseFirst()
+			}
+		} else if q.phase == stopped || !q.flushChannels() && (q.phase == running || !q.advancePhase()) {
+			break
+		}
 	}
 	q.finishing = false
 }
 
-func (q *QueueManager) finishOnce() (again bool) {
-	for len(q.stirred)+len(q.emitted) > 0 {
-		q.releaseEmitted()
-		q.serveStirred()
-	}
-	if q.journal != nil && q.journal.Pending() {
-		q.writeJournal()
-	}
-	for q.phase != stopped && q.effectDue() {
-		q.release(q.effects.Pop())
-		again = true
-	}
-	switch {
-	case q.phase == stopped:
-		return false
-	case again:
-		return true
-	case len(q.unacked) > 0 || q.channels.Pending():
+// flushChannels reports whether a channel ended, since only that can lead to more work.
+func (q *QueueManager) flushChannels() bool {
+	if len(q.unacked) > 0 {
 		q.sendAcks()
-		// Only a channel's end can lead to more work.
-		if q.channels.Flush() {
-			return true
-		}
 	}
-	return q.phase != running && q.advancePhase()
+	return q.channels.Pending() && q.channels.Flush()
 }
 
 // writeRetry is how soon a write that found the disk full is tried again.

@@ -71,12 +71,12 @@ func (*caller) LastMoved() time.Duration { return 0 }
 
 func (c *caller) Send(data []byte) {
 	for {
-		frame, size, _ := wire.Next(data, true)
+		frame, circuit, size, _ := wire.Next(data, true)
 		if size == 0 {
 			return
 		}
 		if opened, err := wire.DecodeOpened(frame.Body); err == nil && frame.Kind == wire.OpenedKind {
-			c.tokens[frame.Circuit] = opened.Token
+			c.tokens[circuit] = opened.Token
 		}
 		data = data[size:]
 	}

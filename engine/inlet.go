@@ -138,7 +138,8 @@ func (in *inlet) reply(reason defs.Reason) {
 	if in.taking = reason == defs.OK; !in.taking {
 		in.stalled = collections.FIFO[[]byte]{}
 	}
-	in.q.whenSynced(effect{kind: openedEffect, inlet: in, mark: wire.Mark{Token: in.token}, reason: reason})
+	effect := in.q.whenSynced(openedEffect)
+	effect.inlet, effect.mark.Token, effect.reason = in, in.token, reason
 }
 
 func (in *inlet) answerOpen(token wire.Token, reason defs.Reason) {
@@ -166,19 +167,28 @@ func (in *inlet) Receive(frame wire.Frame) error {
 	switch {
 	case !in.taking || in.q.phase >= closing:
 		return nil
+	case frame.Kind == wire.DataKind:
+		return in.receiveData(frame.Body)
 	case frame.Kind == wire.ProbeKind:
 		channel.Send(in.circuit, in.ack())
 		return nil
 	case frame.Kind == wire.HeaderKind:
 		return in.reception.readHeader(frame.Body)
 	}
-	data, err := wire.DecodeData(frame.Body)
-	if err != nil || frame.Kind != wire.DataKind || data.Token != in.token || data.Number != in.received+1 {
-		return codec.ErrMalformed
+	return codec.ErrMalformed
+}
+
+func (in *inlet) receiveData(body []byte) error {
+	next := wire.Mark{Token: in.token, Number: in.received + 1}
+	if mark, whole := wire.Whole(body); mark == next {
+		if in.partial != nil {
+			in.partial = nil
+		}
+		return in.receiveWhole(whole)
 	}
-	if data.Offset == 0 && data.Left == 0 {
-		in.partial = nil
-		return in.receiveWhole(data.Bytes)
+	data, err := wire.DecodeData(body)
+	if err != nil || data.Mark != next {
+		return codec.ErrMalformed
 	}
 	return in.receivePart(&data)
 }
@@ -256,7 +266,8 @@ func (in *inlet) commit(data []byte, m *message.Message, p *place) {
 	} else {
 		q.requireSync()
 	}
-	q.whenSynced(effect{kind: ackEffect, inlet: in, mark: in.mark})
+	effect := q.whenSynced(ackEffect)
+	effect.inlet, effect.mark = in, in.mark
 	q.boundary()
 }
 

@@ -31,7 +31,7 @@ func (l *lane) sendWeakly(e *entry, mark wire.Mark) {
 		q.delete(e)
 		q.depend(e.place)
 	}
-	q.whenSynced(effect{kind: transmitEffect, lane: l, mark: mark})
+	l.clearWhenSynced(mark)
 }
 
 // settleWeakly is for a message whose acknowledgement never came.

@@ -47,13 +47,19 @@ type store struct {
 	sealed       []byte // scratch
 }
 
-// append returns the open record, to be appended to.
-func (s *store) append() []byte {
+// numberRoom is what an operation's code and one number fit in.
+const numberRoom = 1 + codec.MaxNumberSize
+
+// room returns the open record, with room for so many more bytes. It must go to Journal.Filled.
+func (s *store) room(size int) []byte {
 	if s.settledCount > 0 {
 		s.writeSettled()
 	}
-	return s.journal.Append()
+	return s.journal.Room(size)
 }
+
+// append is room for bytes whose size is not known. It must go to Journal.Appended.
+func (s *store) append() []byte { return s.room(0) }
 
 // deleteLater saves a write of its own for the deletion of a message that has been acknowledged.
 // If that is lost, the receiver's mark settles the message again. It goes into the next record.
@@ -77,7 +83,7 @@ func (s *store) writeSettled() {
 }
 
 func (s *store) writeDelete(id entryID) {
-	s.journal.Appended(codec.AppendNumber(append(s.journal.Append(), deleteOperation), id))
+	s.journal.Filled(codec.PutNumber(codec.PutByte(s.journal.Room(numberRoom), deleteOperation), id))
 }
 
 // kept is the journal's hold on an entry, an inlet's mark, a channel's status or a note.
@@ -136,8 +142,10 @@ func (s *store) holds(position journal.Position) bool {
 
 // requireSync makes the effects that follow wait until all that is journalled is synced.
 func (s *store) requireSync() {
-	if s.journal != nil {
+	if s.settledCount > 0 {
 		s.writeSettled()
+	}
+	if s.journal != nil {
 		s.journal.Require()
 	}
 }
@@ -175,18 +183,19 @@ func (s *store) add(e *entry) {
 }
 
 func (s *store) writeAdd(e *entry) {
-	b := s.append()
-	start, at := len(b), s.journal.End()
-	b = codec.AppendText(codec.AppendNumber(append(b, addOperation), e.id), e.place.encoded)
-	if b = codec.AppendFixed(b, e.expires); e.fleeting {
-		b = append(b, 0)
+	data, place := e.data, e.place.encoded
+	if e.fleeting {
+		data = nil
 	} else if vault := e.place.vault; vault != nil {
-		s.sealed = vault.Seal(append(s.sealed[:0], sealedMark), e.data)
-		b = codec.AppendText(b, s.sealed)
-	} else {
-		b = codec.AppendText(b, e.data)
+		s.sealed = vault.Seal(append(s.sealed[:0], sealedMark), data)
+		data = s.sealed
 	}
-	s.journal.Appended(b)
+	b := s.room(4*numberRoom + len(place) + len(data))
+	start, at := len(b), s.journal.End()
+	b = codec.PutNumber(codec.PutByte(b, addOperation), e.id)
+	b = codec.PutFixed(codec.PutBytes(codec.PutNumber(b, len(place)), place), e.expires)
+	b = codec.PutBytes(codec.PutNumber(b, len(data)), data)
+	s.journal.Filled(b)
 	e.kept.owner = e
 	s.keep(&e.kept, at, len(b)-start)
 	if e.claim.confirm != 0 || e.session != nil || e.order != e.id || e.backouts != 0 {
@@ -203,26 +212,35 @@ func (s *store) update(e *entry) {
 }
 
 func (s *store) writeUpdate(e *entry) {
-	b := s.append()
+	var session []byte
+	var number wire.Number
+	if e.session != nil {
+		session, number = e.session.encoded, e.number
+	}
+	b := s.room(8*numberRoom + len(session))
 	start := len(b)
-	b = codec.AppendNumber(codec.AppendNumber(append(b, updateOperation), e.id), e.order-e.id)
-	flags := len(b)
-	if claimed := e.claim.confirm != 0 && e.state != browsed; claimed {
-		b = e.claim.message.Append(codec.AppendFixed(append(b, hasClaim, byte(e.state), byte(e.outcome), byte(e.reason)), e.claim.confirm))
-	} else {
-		b = append(b, 0)
+	b = codec.PutByte(codec.PutNumber(codec.PutNumber(codec.PutByte(b, updateOperation), e.id), e.order-e.id), 0)
+	if e.claim.confirm != 0 || e.backouts != 0 {
+		b = e.putHolds(b)
+	}
+	b = codec.PutBytes(codec.PutNumber(b, number), session)
+	s.journal.Filled(b)
+	s.noteUpdate(&e.kept, len(b)-start)
+}
+
+// putHolds appends an update's claim and backouts, after its flags.
+func (e *entry) putHolds(b []byte) []byte {
+	flags := &b[len(b)-1]
+	if e.claim.confirm != 0 && e.state != browsed {
+		*flags |= hasClaim
+		b = codec.PutByte(codec.PutByte(codec.PutByte(b, byte(e.state)), byte(e.outcome)), byte(e.reason))
+		b = e.claim.message.Put(codec.PutFixed(b, e.claim.confirm))
 	}
 	if e.backouts != 0 {
-		b[flags] |= hasBackouts
-		b = codec.AppendNumber(b, int64(e.backouts))
+		*flags |= hasBackouts
+		b = codec.PutNumber(b, int64(e.backouts))
 	}
-	if e.session != nil {
-		b = append(codec.AppendNumber(b, e.number), e.session.encoded...)
-	} else {
-		b = append(b, 0)
-	}
-	s.journal.Appended(b)
-	s.noteUpdate(&e.kept, len(b)-start)
+	return b
 }
 
 func (s *store) noteUpdate(k *kept, size int) {
@@ -251,14 +269,14 @@ func (s *store) saveMark(in *inlet) {
 	if s.journal == nil {
 		return
 	}
-	b := s.append()
-	start, at := len(b), s.journal.End()
-	b = in.mark.Append(append(append(b, markOperation), in.lane[:]...))
-	s.journal.Appended(b)
+	const size = 1 + len(in.lane) + wire.MarkSize
+	b := codec.PutByte(s.room(size), markOperation)
+	at := s.journal.End()
+	s.journal.Filled(in.mark.Put(codec.PutBytes(b, in.lane[:])))
 	// A mark keeps the position of its first writing, which at worst has it copied needlessly.
 	if !in.kept.held() {
 		in.kept.owner = in
-		s.keep(&in.kept, at, len(b)-start+8) // its number will grow
+		s.keep(&in.kept, at, size)
 	}
 }
 

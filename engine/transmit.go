@@ -120,8 +120,13 @@ func (l *lane) numberNext() bool {
 		return true
 	}
 	q.update(e)
-	q.whenSynced(effect{kind: transmitEffect, lane: l, mark: mark})
+	l.clearWhenSynced(mark)
 	return true
+}
+
+func (l *lane) clearWhenSynced(mark wire.Mark) {
+	effect := l.q.whenSynced(transmitEffect)
+	effect.lane, effect.mark = l, mark
 }
 
 // cleared says that the journal holds the numbers up to the mark.
@@ -155,7 +160,7 @@ func (l *lane) sendPart(e *entry) {
 	part := e.data[l.offset:]
 	part = part[:min(len(part), wire.MaxPart)]
 	left := int64(len(e.data)-len(part)) - l.offset
-	channel.Send(l.circuit, wire.Data{Mark: wire.Mark{Token: l.session.token, Number: e.number}, Offset: l.offset, Left: left, Bytes: part})
+	l.circuit.SendData(&wire.Data{Mark: wire.Mark{Token: l.session.token, Number: e.number}, Offset: l.offset, Left: left, Bytes: part})
 	l.offset += int64(len(part))
 	l.sentBytes += int64(len(part))
 	if left == 0 {

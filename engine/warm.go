@@ -12,7 +12,6 @@ func (p *putter) Fetch() { warm.Until(p, &p.destinations) }
 func (p *putter) Follow(b *warm.Batch) {
 	warm.Value(p.lastPut)
 	p.effects.Fetch()
-	p.channels.Fetch()
 	if p.journal != nil {
 		b.Add(p.journal)
 	}

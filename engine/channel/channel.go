@@ -20,10 +20,13 @@ const (
 
 // Channel is one channel.
 type Channel struct {
-	set    *Set
-	socket Socket // nil once it is dead
-	state  state
-	dirty  bool
+	set       *Set
+	socket    Socket // nil once it is dead
+	nextDirty *Channel
+	state     state
+	dirty     bool
+	// used says that what waits for the flush counts as use.
+	used bool
 	// unheard says that it was dialled by the other end, which has yet to send anything.
 	unheard bool
 	Adapter defs.Adapter
@@ -80,9 +83,14 @@ func (c *Channel) End() {
 }
 
 func (c *Channel) touch() {
-	if !c.dirty {
-		c.dirty, c.set.dirty = true, append(c.set.dirty, c)
+	if c.dirty {
+		return
 	}
+	s, link := c.set, &c.set.dirty
+	if s.dirty != nil {
+		link = &s.lastDirty.nextDirty
+	}
+	c.dirty, c.nextDirty, *link, s.lastDirty = true, nil, c, c
 }
 
 // Connected is for the host.
@@ -130,7 +138,7 @@ func (c *Channel) Received(data []byte) {
 	if !c.Live() {
 		return
 	}
-	if c.unheard {
+	if c.set.now = c.set.Host.Now(); c.unheard {
 		if c.unheard = false; c.set.Keeper != nil && c.opensTunnel(data) {
 			c.secure()
 		}
@@ -151,7 +159,7 @@ func (c *Channel) receive(data []byte) {
 		c.packets.receive(data)
 	} else {
 		c.read(data)
-		c.heardAt = c.set.Host.Now()
+		c.heardAt = c.set.now
 	}
 }
 
@@ -170,11 +178,16 @@ func (c *Channel) read(data []byte) {
 	}
 	rest := data
 	for c.Live() && len(rest) > 0 {
-		frame, size, err := wire.Next(rest, c.packets == nil)
+		frame, circuit, size, err := wire.Next(rest, c.packets == nil)
 		if err == nil && size == 0 {
 			break
 		}
-		if err != nil || c.take(frame) != nil {
+		if err == nil && circuit != 0 && c.state == established {
+			err = c.dispatch(circuit, frame)
+		} else if err == nil {
+			err = c.take(frame)
+		}
+		if err != nil {
 			c.End()
 		}
 		rest = rest[size:]
@@ -184,10 +197,9 @@ func (c *Channel) read(data []byte) {
 	}
 }
 
+// take is for a frame of the channel's own.
 func (c *Channel) take(frame wire.Frame) (err error) {
 	switch {
-	case c.state == established && frame.Circuit != 0:
-		return c.dispatch(frame)
 	case c.state == established && frame.Kind == wire.HeartbeatKind:
 	case c.state == greeting && c.tunnel != nil && c.Peer == nil && frame.Kind == wire.ProofKind:
 		c.Peer, err = c.set.Keeper.Meet(frame.Body, c.tunnel.keys)
@@ -226,9 +238,7 @@ func (c *Channel) establish() {
 
 func send[B wire.Body](c *Channel, circuit wire.CircuitID, body B) {
 	if c.packets != nil && c.state == established {
-		buffers := c.set.Buffers
-		buffers.frame = wire.Append(buffers.frame[:0], circuit, body, false)
-		c.packets.Write(buffers.frame)
+		c.packets.Write(wire.Append(c.packets.Draft(wire.HeaderRoom+maxUnpacked+security.TagSize), circuit, body, false))
 	} else if c.Live() {
 		c.unsent = wire.Append(c.unsent, circuit, body, c.packets == nil)
 	}
@@ -236,7 +246,9 @@ func send[B wire.Body](c *Channel, circuit wire.CircuitID, body B) {
 }
 
 func (c *Channel) flush() {
-	c.dirty = false
+	if c.used {
+		c.used, c.usedAt = false, c.set.now
+	}
 	switch {
 	case c.state == ending:
 		c.close()
@@ -253,7 +265,7 @@ func (c *Channel) flushStream() {
 		return
 	}
 	c.socket.Send(c.unsent)
-	c.sentAt = c.set.Host.Now()
+	c.sentAt = c.set.now
 	if c.unsent = c.unsent[:0]; cap(c.unsent) > 1<<20 {
 		c.unsent = nil
 	}

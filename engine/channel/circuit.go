@@ -60,7 +60,7 @@ func (c *Channel) Handler(id wire.CircuitID) Handler {
 // find is a binary search that the compiler can inline, since every frame needs one.
 func (c *Channel) find(id wire.CircuitID) (place int, found bool) {
 	for end := len(c.circuits); place < end; {
-		if middle := (place + end) / 2; c.circuits[middle].id < id {
+		if middle := int(uint(place+end) / 2); c.circuits[middle].id < id {
 			place = middle + 1
 		} else {
 			end = middle
@@ -71,7 +71,7 @@ func (c *Channel) find(id wire.CircuitID) (place int, found bool) {
 
 // Send sends a frame on a circuit.
 func Send[B wire.Body](c Circuit, body B) {
-	c.Channel.noteUse(body.Kind())
+	c.Channel.used = c.Channel.used || c.Channel.state == established && isUse(body.Kind())
 	if c.cover == nil || !confidential(body.Kind()) {
 		send(c.Channel, c.ID, body)
 		return
@@ -85,6 +85,27 @@ func Send[B wire.Body](c Circuit, body B) {
 	send(c.Channel, c.ID, covered)
 }
 
+// SendData is Send for the frame that there are most of. It writes the bytes where they are to wait.
+func (c Circuit) SendData(data *wire.Data) {
+	channel := c.Channel
+	if c.cover != nil || channel.state != established {
+		Send(c, *data)
+		return
+	}
+	room := wire.HeaderRoom + data.Room()
+	if p := channel.packets; p != nil {
+		frame := data.Put(wire.Begin(p.Draft(room), wire.DataKind, c.ID))
+		wire.End(frame)
+		p.Write(frame)
+	} else {
+		start, b := len(channel.unsent), data.Put(wire.Begin(slices.Grow(channel.unsent, room), wire.DataKind, c.ID))
+		wire.End(b[start:])
+		channel.unsent = wire.AppendChecksum(b, start)
+	}
+	channel.used = true
+	channel.touch()
+}
+
 // Hint sends an Ack in the cheapest way. Over udp it may be lost.
 func (c Circuit) Hint(ack wire.Ack) {
 	channel := c.Channel
@@ -92,9 +113,10 @@ func (c Circuit) Hint(ack wire.Ack) {
 		Send(c, ack)
 		return
 	}
-	buffers := channel.set.Buffers
-	buffers.frame = wire.Append(buffers.frame[:0], c.ID, ack, false)
-	channel.packets.WriteNote(buffers.frame)
+	var room [wire.HeaderRoom + wire.AckRoom]byte
+	frame := ack.Put(wire.Begin(room[:0], wire.AckKind, c.ID))
+	wire.End(frame)
+	channel.packets.WriteNote(frame)
 	channel.touch()
 }
 
@@ -113,40 +135,44 @@ func (c *Channel) detach(id wire.CircuitID) {
 	}
 }
 
-// noteUse leaves out a lane that only asks and is refused, which must not keep others from a listener.
-func (c *Channel) noteUse(kind wire.Kind) {
-	if c.state == established && (kind == wire.DataKind || kind == wire.PullKind || kind >= wire.PackedKind) {
-		c.usedAt = c.set.Host.Now()
-	}
+// isUse leaves out a lane that only asks and is refused, which must not keep others from a listener.
+func isUse(kind wire.Kind) bool {
+	return kind == wire.DataKind || kind == wire.PullKind || kind >= wire.PackedKind
 }
 
-func (c *Channel) dispatch(frame wire.Frame) error {
-	c.noteUse(frame.Kind)
-	var circuit attachment
-	if place, found := c.find(frame.Circuit); found {
-		circuit = c.circuits[place]
+func (c *Channel) dispatch(id wire.CircuitID, frame wire.Frame) error {
+	if isUse(frame.Kind) {
+		c.usedAt = c.set.now
 	}
-	handler := circuit.handler
-	switch {
-	case handler == nil && frame.Kind.Begins() && frame.Circuit%2 != c.nextCircuit%2:
-		return c.set.Owner.Begun(Circuit{Channel: c, ID: frame.Circuit}, frame)
-	case handler == nil:
+	place, found := c.find(id)
+	if !found {
+		if frame.Kind.Begins() && id%2 != c.nextCircuit%2 {
+			return c.set.Owner.Begun(Circuit{Channel: c, ID: id}, frame)
+		}
 		return nil // it crossed our Close
-	case frame.Kind == wire.CloseKind:
+	}
+	if circuit := &c.circuits[place]; circuit.cover == nil && frame.Kind != wire.CloseKind {
+		return circuit.handler.Receive(frame)
+	}
+	return c.unwrap(c.circuits[place], frame)
+}
+
+// unwrap is for a frame that a circuit's handler cannot take as it is.
+func (c *Channel) unwrap(circuit attachment, frame wire.Frame) error {
+	switch frame.Kind {
+	case wire.CloseKind:
 		how, err := wire.DecodeClose(frame.Body)
-		c.detach(frame.Circuit)
-		handler.Closed(how)
+		c.detach(circuit.id)
+		circuit.handler.Closed(how)
 		return err
-	case circuit.cover == nil:
-		return handler.Receive(frame)
-	case frame.Kind == wire.ShakeKind:
-		return circuit.cover.shake(Circuit{c, frame.Circuit, circuit.cover}, frame.Body)
+	case wire.ShakeKind:
+		return circuit.cover.shake(Circuit{c, circuit.id, circuit.cover}, frame.Body)
 	}
 	frame, err := circuit.cover.unwrap(frame, c.set.Buffers)
 	if err != nil {
 		return err
 	}
-	return handler.Receive(frame)
+	return circuit.handler.Receive(frame)
 }
 
 // breakCircuits takes them one at a time, because a handler that is told may close others.

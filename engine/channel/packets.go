@@ -27,7 +27,7 @@ func (p *packets) begin() {
 
 func (p *packets) receive(packet []byte) {
 	c := &p.channel
-	now := c.set.Host.Now()
+	now := c.set.now
 	switch p.Receive(now, packet) {
 	case datagram.Accepted:
 		c.heardAt = now
@@ -38,7 +38,7 @@ func (p *packets) receive(packet []byte) {
 }
 
 func (p *packets) flush() {
-	deadline := p.Flush(p.channel.set.Host.Now())
+	deadline := p.Flush(p.channel.set.now)
 	switch deadline {
 	case p.deadline:
 	case 0:
@@ -57,7 +57,7 @@ func (p *packets) close() {
 func (p *packets) SendPacket(packet []byte) {
 	if c := &p.channel; c.socket != nil {
 		c.socket.Send(packet)
-		c.sentAt = c.set.Host.Now()
+		c.sentAt = c.set.now
 	}
 }
 
@@ -65,8 +65,8 @@ func (p *packets) StreamBytes(data []byte) { p.channel.read(data) }
 
 // Note takes an Ack, the only frame that may be lost or overtake others.
 func (p *packets) Note(note []byte) {
-	frame, size, err := wire.Next(note, false)
-	if c := &p.channel; c.state == established && (err != nil || size == 0 || frame.Kind != wire.AckKind || c.dispatch(frame) != nil) {
+	frame, circuit, size, err := wire.Next(note, false)
+	if c := &p.channel; c.state == established && (err != nil || size == 0 || frame.Kind != wire.AckKind || c.dispatch(circuit, frame) != nil) {
 		c.End()
 	}
 }

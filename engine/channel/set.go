@@ -1,6 +1,8 @@
 package channel
 
 import (
+	"time"
+
 	"github.com/mqesim/mqesim/engine/compress"
 	"github.com/mqesim/mqesim/engine/datagram"
 	"github.com/mqesim/mqesim/engine/defs"
@@ -26,7 +28,6 @@ type Buffers struct {
 	// Onlooker is nil unless messages are being traced.
 	Onlooker Onlooker
 
-	frame                              []byte
 	packets                            datagram.Pool
 	sealed, opened, covered, uncovered []byte
 	workshop                           compress.Workshop
@@ -43,8 +44,11 @@ type Set struct {
 	// SpeaksIBM goes into each Hello.
 	SpeaksIBM bool
 
-	all   []*Channel
-	dirty []*Channel
+	// now is the time when a channel last began to receive, or the last flush did.
+	now time.Duration
+	all []*Channel
+	// dirty is the first of those that wait for a flush, and lastDirty the last.
+	dirty, lastDirty *Channel
 }
 
 // Dial begins a channel for a direct connection, whose place among the queue manager's is number.
@@ -118,15 +122,16 @@ func (s *Set) EndAll() {
 }
 
 // Pending reports whether Flush has anything to do.
-func (s *Set) Pending() bool { return len(s.dirty) > 0 }
+func (s *Set) Pending() bool { return s.dirty != nil }
 
 // Flush sends what the channels have been given, and closes those that have ended. It reports
 // whether it closed any, since their handlers have then been told.
 func (s *Set) Flush() (closed bool) {
-	for i := 0; i < len(s.dirty); i++ {
-		closed = closed || s.dirty[i].state == ending
-		s.dirty[i].flush()
+	for s.now = s.Host.Now(); s.dirty != nil; {
+		c := s.dirty
+		s.dirty, c.dirty = c.nextDirty, false
+		closed = closed || c.state == ending
+		c.flush()
 	}
-	s.dirty = s.dirty[:0]
 	return closed
 }

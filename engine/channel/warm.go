@@ -2,9 +2,6 @@ package channel
 
 import "github.com/mqesim/mqesim/internal/warm"
 
-// Fetch draws into the cache what any flush touches.
-func (s *Set) Fetch() { warm.Slice(s.dirty[:min(cap(s.dirty), 1)]) }
-
 // Fetch is for package warm, before the channel receives.
 func (c *Channel) Fetch() { warm.Until(c, &c.Connection) }
 

@@ -1,8 +1,10 @@
 package datagram
 
 import (
+	"slices"
 	"time"
 
+	"github.com/mqesim/mqesim/engine/codec"
 	"github.com/mqesim/mqesim/internal/warm"
 )
 
@@ -53,10 +55,23 @@ func (c *Conn) SetPacketSize(n int) {
 	if len(c.pool.scratch) < n {
 		c.pool.scratch = make([]byte, n)
 	}
+	if c.pool.draft == nil {
+		c.pool.draft = c.pool.newPiece()
+	}
 }
 
 // RoundTrip is the smoothed round trip, or 0 before the first sample.
 func (c *Conn) RoundTrip() time.Duration { return c.sender.roundTrip.smoothed }
+
+// Draft gives an empty slice with room for so many bytes, to be appended to and given to Write,
+// which then need not copy them. No other call to a Conn of the Pool may come between.
+func (c *Conn) Draft(size int) []byte {
+	if size > spaceSize {
+		c.pool.long = slices.Grow(c.pool.long[:0], size)
+		return c.pool.long
+	}
+	return c.pool.draft.data
+}
 
 // Write queues a copy of the next bytes of the stream. Nothing leaves until Flush.
 func (c *Conn) Write(data []byte) {
@@ -64,7 +79,11 @@ func (c *Conn) Write(data []byte) {
 	if c.handshake.form >= welcome {
 		size -= idSize
 	}
-	c.sender.write(data, size, c.pool)
+	if c.sender.unsent == nil && len(data) <= size && c.pool.isDraft(data) {
+		c.sender.extend(c.pool.takeDraft(len(data)))
+	} else {
+		c.sender.write(data, size, c.pool)
+	}
 }
 
 // WriteNote queues a copy of a note of at most MaxNoteSize bytes. It is sent once, at the next
@@ -76,7 +95,11 @@ func (c *Conn) WriteNote(note []byte) {
 	if c.notes == nil {
 		c.notes = c.pool.newPiece()
 	}
-	c.notes.data = append(append(c.notes.data, byte(len(note))|moreNotes), note...)
+	p := c.notes
+	if cap(p.data)-len(p.data) <= MaxNoteSize {
+		p.data = slices.Grow(p.data, 1+MaxNoteSize)
+	}
+	p.data = p.data[:len(codec.PutBytes(codec.PutByte(p.data, byte(len(note))|moreNotes), note))]
 }
 
 // Receive takes a datagram, which may be any bytes at all. Flush must follow.
@@ -93,16 +116,16 @@ func (c *Conn) Receive(now time.Duration, packet []byte) Verdict {
 		c.handshake.form = ended
 		return Dead
 	}
-	if len(s.ack) > 0 {
-		c.sender.acknowledge(now, s.ack, c.pool)
+	if s.ack < s.notes {
+		c.sender.acknowledge(now, packet[s.ack:s.notes], c.pool)
 	}
-	if len(s.piece) > 0 {
-		c.receiver.receive(now, s.piece, c.owner, c.pool)
+	if s.piece < s.end {
+		c.receiver.receive(now, packet[s.piece:s.end], c.owner, c.pool)
 	}
-	for notes := s.notes; len(notes) > 0; {
-		size := noteSize(notes[0])
-		c.owner.Note(notes[1:size])
-		notes = notes[size:]
+	for at := s.notes; at < s.piece; {
+		end := at + noteSize(packet[at])
+		c.owner.Note(packet[at+1 : end])
+		at = end
 	}
 	return Accepted
 }

@@ -1,6 +1,10 @@
 package datagram
 
-import "time"
+import (
+	"time"
+
+	"github.com/mqesim/mqesim/engine/codec"
+)
 
 // Flush sends what is due: repeats, new pieces, notes and acknowledgements. It returns when it must
 // next be called, which is after now, or 0 for never.
@@ -81,11 +85,12 @@ func (c *Conn) sendPiece(now time.Duration, p *piece) {
 }
 
 func (c *Conn) sendNumbered(now time.Duration, number pieceNumber, data []byte) {
-	packet := c.start(now, pieceHeaderSize+len(data))
+	size := pieceHeaderSize + len(data)
+	packet, section := grow(c.start(now, size), size)
 	packet[0] |= byte(pieceFlag)
-	packet = byteOrder.AppendUint32(packet, uint32(number))
-	packet = byteOrder.AppendUint32(packet, uint32(stampOf(now)))
-	c.finish(append(packet, data...))
+	byteOrder.PutUint64(section, uint64(number)|uint64(stampOf(now))<<32)
+	copy(section[pieceHeaderSize:], data)
+	c.finish(packet)
 }
 
 func (c *Conn) sendReset(id identity) {
@@ -117,7 +122,7 @@ func (c *Conn) appendNotes(packet []byte, room int) []byte {
 	}
 	notes[last] &^= moreNotes
 	packet[0] |= byte(notesFlag)
-	packet = append(packet, notes[:size]...)
+	packet = codec.PutBytes(packet, notes[:size])
 	if size < len(notes) {
 		c.notes.data = notes[:copy(notes, notes[size:])]
 	} else {

@@ -49,11 +49,11 @@ func (s stamp) age(now time.Duration) time.Duration {
 	return time.Duration(int32(stampOf(now)-s)) << tickBits
 }
 
-// sections is a sound packet taken apart. A section that is absent is empty.
+// sections says where the parts of a sound packet begin. One that is absent is empty.
 type sections struct {
-	flags             flags
-	identity          identity
-	ack, notes, piece []byte
+	identity               identity
+	flags                  flags
+	ack, notes, piece, end int
 }
 
 // parse reports whether the packet is sound.
@@ -62,34 +62,29 @@ func (s *sections) parse(packet []byte) bool {
 	if end < 1+idSize || codec.Checksum(0, packet[:end]) != byteOrder.Uint32(packet[end:]) {
 		return false
 	}
-	s.flags = flags(packet[0])
-	s.identity = identity{form: form(s.flags & formBits), first: byteOrder.Uint32(packet[1:])}
-	rest := packet[1+idSize : end]
-	if s.identity.form != established && s.identity.form != hello {
-		if s.identity.form != welcome || len(rest) < idSize {
+	flags, at := flags(packet[0]), 1+idSize
+	s.identity = identity{form: form(flags & formBits), first: byteOrder.Uint32(packet[1:])}
+	if s.identity.form > hello {
+		if s.identity.form != welcome || end < at+idSize {
 			return false
 		}
-		s.identity.second, rest = byteOrder.Uint32(rest), rest[idSize:]
+		s.identity.second, at = byteOrder.Uint32(packet[at:]), at+idSize
 	}
-	if s.flags&ackFlag != 0 {
-		size := ackSize + int(s.flags>>groupsShift)*groupSize
-		if len(rest) < size {
+	if s.flags, s.ack = flags, at; flags&ackFlag != 0 {
+		if at += ackSize + int(flags>>groupsShift)*groupSize; at > end {
 			return false
 		}
-		s.ack, rest = rest[:size], rest[size:]
 	}
-	if s.flags&notesFlag != 0 {
-		size := measureNotes(rest)
-		if size == 0 {
+	if s.notes = at; flags&notesFlag != 0 {
+		size := measureNotes(packet[at:end])
+		if at += size; size == 0 {
 			return false
 		}
-		s.notes, rest = rest[:size], rest[size:]
 	}
-	s.piece = rest
-	if s.flags&pieceFlag == 0 {
-		return len(rest) == 0
+	if s.piece, s.end = at, end; flags&pieceFlag == 0 {
+		return at == end
 	}
-	return len(rest) >= pieceHeaderSize
+	return end-at >= pieceHeaderSize
 }
 
 // noteSize is the size of the note that begins with this byte, with that byte.
@@ -110,15 +105,24 @@ func measureNotes(data []byte) int {
 	return 0
 }
 
+// grow lengthens a packet, which has the room, and gives the new part.
+func grow(packet []byte, size int) (longer, part []byte) {
+	return packet[:len(packet)+size], packet[len(packet) : len(packet)+size]
+}
+
 // begin starts a packet in the given space.
 func begin(space []byte, id identity) []byte {
-	packet := byteOrder.AppendUint32(append(space[:0], byte(id.form)), id.first)
-	if id.form == welcome {
-		packet = byteOrder.AppendUint32(packet, id.second)
+	packet := space[:1+2*idSize]
+	packet[0] = byte(id.form)
+	byteOrder.PutUint32(packet[1:], id.first)
+	if byteOrder.PutUint32(packet[1+idSize:], id.second); id.form == welcome {
+		return packet
 	}
-	return packet
+	return packet[:1+idSize]
 }
 
 func seal(packet []byte) []byte {
-	return byteOrder.AppendUint32(packet, codec.Checksum(0, packet))
+	sealed, checksum := grow(packet, checksumSize)
+	byteOrder.PutUint32(checksum, codec.Checksum(0, packet))
+	return sealed
 }

@@ -14,10 +14,10 @@ func Peek(packet []byte) (c Contents) {
 	if !s.parse(packet) {
 		return c
 	}
-	if len(s.piece) > 0 {
-		c.Piece, c.Data = byteOrder.Uint32(s.piece), s.piece[pieceHeaderSize:]
+	if piece := packet[s.piece:s.end]; len(piece) > 0 {
+		c.Piece, c.Data = byteOrder.Uint32(piece), piece[pieceHeaderSize:]
 	}
-	for notes := s.notes; len(notes) > 0; notes = notes[noteSize(notes[0]):] {
+	for notes := packet[s.notes:s.piece]; len(notes) > 0; notes = notes[noteSize(notes[0]):] {
 		c.Notes = append(c.Notes, notes[1:noteSize(notes[0])])
 	}
 	return c

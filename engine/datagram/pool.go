@@ -6,8 +6,11 @@ import "time"
 // Conn holds none. The zero value works.
 type Pool struct {
 	scratch []byte
-	pieces  *piece
-	tables  []*table
+	// draft and long are for Conn.Draft.
+	draft  *piece
+	long   []byte
+	pieces *piece
+	tables []*table
 }
 
 // piece is a part of the stream that travels in one packet.
@@ -26,8 +29,10 @@ type piece struct {
 	repeated bool
 	gentle   bool // sent too slowly to overflow a buffer
 	// space is where data lies, unless packets are larger than usual.
-	space [544]byte
+	space [spaceSize]byte
 }
+
+const spaceSize = 544
 
 // pieceNumber wraps, so numbers are compared by their difference.
 type pieceNumber uint32
@@ -50,6 +55,17 @@ func (pool *Pool) newPiece() *piece {
 		p.data = p.space[:0]
 	}
 	pool.pieces, p.next = p.next, nil
+	return p
+}
+
+func (pool *Pool) isDraft(data []byte) bool {
+	return len(data) > 0 && &data[0] == &pool.draft.data[:1][0]
+}
+
+func (pool *Pool) takeDraft(size int) *piece {
+	p := pool.draft
+	p.data = p.data[:size]
+	pool.draft = pool.newPiece()
 	return p
 }
 

@@ -119,9 +119,9 @@ func (r *receiver) appendAck(packet []byte, room int, now time.Duration) []byte 
 	}
 	r.unanswered = 0
 	packet[0] |= byte(ackFlag)
-	packet = byteOrder.AppendUint32(packet, uint32(r.missing))
-	packet = byteOrder.AppendUint32(packet, uint32(r.echo))
-	packet = byteOrder.AppendUint16(packet, uint16(min((now-r.arrived)>>tickBits, math.MaxUint16)))
+	packet, ack := grow(packet, ackSize)
+	byteOrder.PutUint16(ack[8:], uint16(min((now-r.arrived)>>tickBits, math.MaxUint16)))
+	byteOrder.PutUint64(ack, uint64(r.missing)|uint64(r.echo)<<32)
 	if r.held == nil {
 		return packet
 	}

@@ -14,6 +14,7 @@ package journal
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/mqesim/mqesim/internal/units"
@@ -63,7 +64,6 @@ type Journal struct {
 	sealed      bool      // the next write begins a segment
 	folderDirty bool
 	recovering  bool
-	toSync      []File
 	space
 }
 
@@ -74,23 +74,34 @@ func (j *Journal) Identity() Identity { return j.identity }
 func (j *Journal) End() Position { return j.written + Position(len(j.buffer)) }
 
 // Append adds to the open record. The caller appends to the slice, and hands it to Appended.
-func (j *Journal) Append() []byte {
-	if j.record < 0 {
-		j.openRecord()
+func (j *Journal) Append() []byte { return j.Room(0) }
+
+// Appended takes back the slice from Append.
+func (j *Journal) Appended(b []byte) { j.buffer = b }
+
+// Room is Append for a caller that adds at most so many bytes, and hands the slice to Filled.
+func (j *Journal) Room(size int) []byte {
+	if j.record < 0 || cap(j.buffer)-len(j.buffer) < size {
+		j.makeRoom(size)
 	}
 	return j.buffer
 }
 
-func (j *Journal) openRecord() {
+// Filled takes back the slice from Room.
+func (j *Journal) Filled(b []byte) { j.buffer = j.buffer[:len(b)] }
+
+func (j *Journal) makeRoom(size int) {
 	if j.buffer == nil {
 		j.buffer, *j.spare = *j.spare, nil
 	}
-	j.record = len(j.buffer)
-	j.buffer = beginRecord(j.buffer, j.End(), j.synced, j.floor)
+	if size += headerRoom; cap(j.buffer)-len(j.buffer) < size {
+		j.buffer = slices.Grow(j.buffer, size)
+	}
+	if j.record < 0 {
+		j.record = len(j.buffer)
+		j.Filled(beginRecord(j.buffer, j.End(), j.synced, j.floor))
+	}
 }
-
-// Appended takes back the slice from Append.
-func (j *Journal) Appended(b []byte) { j.buffer = b }
 
 // Boundary says that what comes next need not happen together with what came before.
 func (j *Journal) Boundary() {
@@ -155,7 +166,7 @@ func (j *Journal) write(now time.Duration) error {
 	}
 	last := &j.segments[len(j.segments)-1]
 	j.HasRoom(0)
-	if err := last.file.WriteAt(j.buffer, int64(last.size())); err != nil {
+	if err := last.file[0].WriteAt(j.buffer, int64(last.size())); err != nil {
 		return err
 	}
 	j.written += Position(len(j.buffer))
@@ -175,7 +186,7 @@ func (j *Journal) beginSegment(now time.Duration) error {
 		return err
 	}
 	j.pace(now)
-	j.segments = append(j.segments, segment{name: name, file: file, start: j.written, end: j.written})
+	j.segments = append(j.segments, segment{name: name, file: [1]File{file}, start: j.written, end: j.written})
 	j.sealed, j.folderDirty = false, true
 	return nil
 }
@@ -189,13 +200,20 @@ func (j *Journal) beginSync() {
 }
 
 func (j *Journal) syncFrom(first int) {
-	j.toSync = j.toSync[:0]
-	for i := first; i < len(j.segments); i++ {
-		j.toSync = append(j.toSync, j.segments[i].file)
-	}
 	folder := j.folderDirty
 	j.syncing, j.folderDirty = j.written, false
-	j.fs.Sync(j.toSync, folder)
+	j.fs.Sync(j.filesFrom(first), folder)
+}
+
+// filesFrom lists the files of the last segments, of which there is mostly one.
+func (j *Journal) filesFrom(first int) (files []File) {
+	if first == len(j.segments)-1 {
+		return j.segments[first].file[:]
+	}
+	for i := first; i < len(j.segments); i++ {
+		files = append(files, j.segments[i].file[0])
+	}
+	return files
 }
 
 // Synced reports the outcome of FS.Sync. After a failed sync nobody knows what is on the disk, and

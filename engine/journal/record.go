@@ -11,6 +11,7 @@ const (
 	guardAt    = 4
 	checksumAt = 6
 	headerSize = 10
+	headerRoom = headerSize + 2*codec.MaxNumberSize
 )
 
 type record struct {
@@ -20,10 +21,9 @@ type record struct {
 	payload    []byte
 }
 
-// beginRecord appends a header that sealRecord will complete.
+// beginRecord appends a header that sealRecord will complete. The slice has headerRoom.
 func beginRecord(b []byte, start, synced, floor Position) []byte {
-	b = append(b, make([]byte, headerSize)...)
-	return codec.AppendNumber(codec.AppendNumber(b, start-synced), start-floor)
+	return codec.PutNumber(codec.PutNumber(b[:len(b)+headerSize], start-synced), start-floor)
 }
 
 func sealRecord(record []byte, identity Identity, start Position) {

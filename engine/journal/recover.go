@@ -66,10 +66,10 @@ func (r *recovery) read() error {
 // readSegment ignores whatever lies beyond the start of the next segment.
 func (r *recovery) readSegment(place int) (err error) {
 	s := &r.segments[place]
-	if s.file, err = r.fs.Open(s.name); err != nil {
+	if s.file[0], err = r.fs.Open(s.name); err != nil {
 		return err
 	}
-	content, err := s.file.Read()
+	content, err := s.file[0].Read()
 	if s.end = s.start + Position(len(content)); place+1 < len(r.segments) {
 		s.end = min(s.end, r.segments[place+1].start)
 	}
@@ -160,12 +160,12 @@ func (r *recovery) prove() error {
 func (r *recovery) rewrite(s *segment, content []byte) error {
 	if s.end > r.written {
 		s.end = max(r.written, s.start)
-		if err := s.file.Truncate(int64(s.size())); err != nil {
+		if err := s.file[0].Truncate(int64(s.size())); err != nil {
 			return err
 		}
 	}
 	if from := max(r.synced, s.start); from < s.end {
-		return s.file.WriteAt(content[from-s.start:s.size()], int64(from-s.start))
+		return s.file[0].WriteAt(content[from-s.start:s.size()], int64(from-s.start))
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ const extension, damagedSuffix = ".journal", ".damaged"
 
 type segment struct {
 	name       string
-	file       File
+	file       [1]File // as FS.Sync takes it
 	start, end Position
 	damaged    bool
 }

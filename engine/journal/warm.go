@@ -8,5 +8,4 @@ func (j *Journal) Fetch() { warm.Value(j) }
 // Follow is for package warm.
 func (j *Journal) Follow(*warm.Batch) {
 	warm.Slice(j.segments[max(0, len(j.segments)-1):])
-	warm.Slice(j.toSync)
 }

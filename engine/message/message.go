@@ -10,6 +10,7 @@
 package message
 
 import (
+	"slices"
 	"time"
 
 	"github.com/mqesim/mqesim/engine/codec"
@@ -76,34 +77,44 @@ const (
 
 // Append appends the encoded message.
 func (m *Message) Append(b []byte) []byte {
-	b = append(b, byte(m.Priority), 0)
-	flags := len(b) - 1
-	b = m.ID.Append(b)
+	size := int(m.Size())
+	b = slices.Grow(b, size+MaxOverhead)
+	b = codec.PutByte(codec.PutByte(b, byte(m.Priority)), 0)
+	flags := &b[len(b)-1]
+	b = m.ID.Put(b)
 	if m.NonPersistent {
-		b[flags] |= nonPersistent
+		*flags |= nonPersistent
 	}
 	if m.Expires != 0 {
-		b[flags] |= hasExpiry
-		b = codec.AppendFixed(b, m.Expires)
+		*flags |= hasExpiry
+		b = codec.PutFixed(b, m.Expires)
 	}
+	if size > len(m.Body) || m.Wrapped || m.Kind != 0 || m.Reports != 0 {
+		b = m.putParts(b, flags)
+	}
+	return codec.PutBytes(b, m.Body)
+}
+
+// putParts appends the parts that few messages have.
+func (m *Message) putParts(b []byte, flags *byte) []byte {
 	if m.Wrapped {
-		b[flags] |= wrapped
+		*flags |= wrapped
 	}
 	if len(m.ReplyTo) > 0 {
-		b[flags] |= hasReplyTo
+		*flags |= hasReplyTo
 		b = codec.AppendText(b, m.ReplyTo)
 	}
 	for i, part := range [...][]byte{m.MessageID, m.CorrelationID, m.Fields} {
 		if len(part) > 0 {
-			b[flags] |= hasMessageID << i
+			*flags |= hasMessageID << i
 			b = codec.AppendText(b, part)
 		}
 	}
 	if m.Kind != 0 || m.Reports != 0 || len(m.Topic)+len(m.Brokers) > 0 {
-		b[flags] |= hasKind
+		*flags |= hasKind
 		b = codec.AppendText(codec.AppendText(append(b, byte(m.Kind), byte(m.Reports)), m.Topic), m.Brokers)
 	}
-	return append(b, m.Body...)
+	return b
 }
 
 // Decode replaces m with the message in data.
@@ -115,6 +126,14 @@ func (m *Message) Decode(data []byte) error {
 	if flags&hasExpiry != 0 {
 		m.Expires = WallTime(r.Fixed())
 	}
+	if flags&^(nonPersistent|hasExpiry|wrapped) != 0 {
+		m.readParts(&r, flags)
+	}
+	m.Body = r.Rest()
+	return r.End()
+}
+
+func (m *Message) readParts(r *codec.Reader, flags byte) {
 	if flags&hasReplyTo != 0 {
 		m.ReplyTo = r.Bytes()
 	}
@@ -133,17 +152,16 @@ func (m *Message) Decode(data []byte) error {
 			r.Fail()
 		}
 	}
-	m.Body = r.Rest()
-	return r.End()
 }
 
 // SetPriority changes the priority in an encoded message.
 func SetPriority(encoded []byte, priority defs.Priority) { encoded[0] = byte(priority) }
 
+// Put appends the encoded id to a slice that has the room.
+func (id ID) Put(b []byte) []byte { return codec.PutNumber(codec.PutFixed(b, id.Origin), id.Serial) }
+
 // Append appends the encoded id.
-func (id ID) Append(b []byte) []byte {
-	return codec.AppendNumber(codec.AppendFixed(b, id.Origin), id.Serial)
-}
+func (id ID) Append(b []byte) []byte { return id.Put(slices.Grow(b, 8+codec.MaxNumberSize)) }
 
 // ReadID reads an encoded id.
 func ReadID(r *codec.Reader) ID { return ID{Origin: r.Fixed(), Serial: r.Number()} }

@@ -14,6 +14,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/mqesim/mqesim/engine/codec"
 )
@@ -59,9 +60,8 @@ type CircuitID int64
 
 // Frame is a frame whose body is still encoded. A relay passes it on like that.
 type Frame struct {
-	Kind    Kind
-	Circuit CircuitID
-	Body    []byte
+	Kind Kind
+	Body []byte
 }
 
 // Body is what a frame of one kind carries.
@@ -75,43 +75,63 @@ var ErrChecksum = errors.New("a frame's checksum is wrong")
 
 const lengthSize, checksumSize = 2, 4
 
+// HeaderRoom is what all that comes before a frame's body surely fits in.
+const HeaderRoom = lengthSize + 1 + codec.MaxNumberSize
+
+// Begin appends a frame's header to a slice that has HeaderRoom. The body follows, and then End.
+func Begin(b []byte, kind Kind, circuit CircuitID) []byte {
+	b = b[:len(b)+lengthSize+1]
+	b[len(b)-1] = byte(kind)
+	return codec.PutNumber(b, circuit)
+}
+
+// End gives a frame its length.
+func End(frame []byte) { binary.LittleEndian.PutUint16(frame, uint16(len(frame)-lengthSize)) }
+
+// AppendChecksum follows End, for the frame that begins at start.
+func AppendChecksum(b []byte, start int) []byte {
+	return binary.LittleEndian.AppendUint32(b, codec.Checksum(0, b[start:]))
+}
+
 // Append appends a frame.
 func Append[B Body](b []byte, circuit CircuitID, body B, checksummed bool) []byte {
 	start := len(b)
-	b = body.Append(codec.AppendNumber(append(b, 0, 0, byte(body.Kind())), circuit))
-	length := len(b) - start - lengthSize
-	if length > math.MaxUint16 {
+	b = body.Append(Begin(slices.Grow(b, HeaderRoom), body.Kind(), circuit))
+	if len(b)-start-lengthSize > math.MaxUint16 {
 		// Only absurd names could do this. No kind is 0, so the other end drops the channel.
-		b, length = append(b[:start+lengthSize], 0), 1
+		b = append(b[:start+lengthSize], 0)
 	}
-	binary.LittleEndian.PutUint16(b[start:], uint16(length))
-	if checksummed {
-		b = binary.LittleEndian.AppendUint32(b, codec.Checksum(0, b[start:]))
+	if End(b[start:]); checksummed {
+		return AppendChecksum(b, start)
 	}
 	return b
 }
 
 // Next decodes the frame at the front of data, and says how many bytes it took: 0 if there are not yet enough.
-func Next(data []byte, checksummed bool) (frame Frame, size int, err error) {
+func Next(data []byte, checksummed bool) (frame Frame, circuit CircuitID, size int, err error) {
 	if len(data) < lengthSize {
-		return frame, 0, nil
+		return frame, 0, 0, nil
 	}
 	end := lengthSize + int(binary.LittleEndian.Uint16(data))
 	if size = end; checksummed {
 		size += checksumSize
 	}
 	if len(data) < size {
-		return frame, 0, nil
+		return frame, 0, 0, nil
 	}
 	if checksummed && codec.Checksum(0, data[:end]) != binary.LittleEndian.Uint32(data[end:]) {
-		return frame, 0, ErrChecksum
+		return frame, 0, 0, ErrChecksum
 	}
-	r := codec.NewReader(data[lengthSize:end])
-	frame = Frame{Kind(r.Choice(int(kindsEnd))), CircuitID(r.Number()), r.Rest()}
-	if frame.Kind == 0 {
-		r.Fail()
+	content := data[lengthSize:end]
+	if len(content) < 2 || content[0] == 0 || content[0] >= byte(kindsEnd) {
+		return frame, 0, size, codec.ErrMalformed
 	}
-	return frame, size, r.End()
+	if content[1] < 0x80 {
+		return Frame{Kind(content[0]), content[2:]}, CircuitID(content[1]), size, nil
+	}
+	r := codec.NewReader(content[1:])
+	circuit = CircuitID(r.Number())
+	return Frame{Kind(content[0]), r.Rest()}, circuit, size, r.End()
 }
 
 // Raw is a body that is already encoded.

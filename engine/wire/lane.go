@@ -15,23 +15,6 @@ type Token uint64
 // Identity names a queue manager's journal. It changes when all that the journal held is gone.
 type Identity uint64
 
-// Number is a message's place in its session, from 1.
-type Number int64
-
-// Mark is the last message that a receiver took from a lane.
-type Mark struct {
-	Token  Token
-	Number Number
-}
-
-// Append appends the encoded mark.
-func (m Mark) Append(b []byte) []byte {
-	return codec.AppendNumber(codec.AppendFixed(b, m.Token), m.Number)
-}
-
-// ReadMark reads an encoded mark.
-func ReadMark(r *codec.Reader) Mark { return Mark{Token(r.Fixed()), Number(r.Number())} }
-
 // Open asks for a session of a lane. Each queue manager on the way routes it as it would the
 // lane's messages, until one would store them, or cannot take them.
 type Open struct {
@@ -196,50 +179,4 @@ func DecodeOpened(body []byte) (Opened, error) {
 	o.Token, o.MaxSize = Token(r.Fixed()), units.Size(r.Number())
 	o.Partial, o.Relays = Partial{r.Number(), uint32(r.Number())}, readNames(&r)
 	return o, r.End()
-}
-
-// MaxPart is the most of a message that one Data carries, so that lanes take turns on a channel.
-const MaxPart = 4 << 10
-
-// Data carries an encoded message, or a part of one.
-type Data struct {
-	Mark
-	// Offset is where in the message Bytes begin, and Left is how much comes after them.
-	Offset, Left int64
-	Bytes        []byte
-}
-
-// Kind is DataKind.
-func (Data) Kind() Kind { return DataKind }
-
-// Append appends the encoded body.
-func (d Data) Append(b []byte) []byte {
-	return append(codec.AppendNumber(codec.AppendNumber(d.Mark.Append(b), d.Offset), d.Left), d.Bytes...)
-}
-
-// DecodeData decodes a Data. Its Bytes are part of body.
-func DecodeData(body []byte) (Data, error) {
-	r := codec.NewReader(body)
-	d := Data{ReadMark(&r), r.Number(), r.Number(), r.Rest()}
-	return d, r.End()
-}
-
-// Ack says that the session's messages up to Mark are stored, and how much of the next has arrived.
-// A later Ack says all that an earlier one did, so one may be lost.
-type Ack struct {
-	Mark
-	Partial int64
-}
-
-// Kind is AckKind.
-func (Ack) Kind() Kind { return AckKind }
-
-// Append appends the encoded body.
-func (a Ack) Append(b []byte) []byte { return codec.AppendNumber(a.Mark.Append(b), a.Partial) }
-
-// DecodeAck decodes an Ack.
-func DecodeAck(body []byte) (Ack, error) {
-	r := codec.NewReader(body)
-	a := Ack{ReadMark(&r), r.Number()}
-	return a, r.End()
 }

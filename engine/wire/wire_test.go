@@ -81,7 +81,7 @@ var _ = Describe("Frames", func() {
 			data, taken := stream(checksummed), 0
 			var got []wire.Body
 			for arrived := 0; taken < len(data); {
-				frame, size, err := wire.Next(data[taken:arrived], checksummed)
+				frame, circuit, size, err := wire.Next(data[taken:arrived], checksummed)
 				g.Expect(err).NotTo(HaveOccurred())
 				if taken += size; size == 0 {
 					arrived += rapid.IntRange(1, len(data)-arrived).Draw(t, "piece")
@@ -89,7 +89,7 @@ var _ = Describe("Frames", func() {
 				}
 				body, err := decode(frame)
 				g.Expect(err).NotTo(HaveOccurred())
-				g.Expect(frame.Circuit).To(BeEquivalentTo(len(got) * 100))
+				g.Expect(circuit).To(BeEquivalentTo(len(got) * 100))
 				got = append(got, body)
 			}
 			g.Expect(got).To(Equal(bodies))
@@ -103,7 +103,7 @@ var _ = Describe("Frames", func() {
 			data := append(slices.Clone(frame), following...)
 			for bit := range 8 * len(frame) {
 				data[bit/8] ^= 1 << (bit % 8)
-				_, _, err := wire.Next(data, true)
+				_, _, _, err := wire.Next(data, true)
 				Expect(err).To(MatchError(wire.ErrChecksum))
 				copy(data, frame)
 			}
@@ -112,7 +112,7 @@ var _ = Describe("Frames", func() {
 
 	It("that would be too long to state their length are malformed, and keep their place in the stream", func() {
 		data := wire.Append(nil, 2, wire.Raw{Of: wire.DataKind, Bytes: make([]byte, 1<<16)}, true)
-		_, size, err := wire.Next(data, true)
+		_, _, size, err := wire.Next(data, true)
 		Expect(err).To(MatchError(codec.ErrMalformed))
 		Expect(data).To(HaveLen(size))
 	})
@@ -142,7 +142,7 @@ func FuzzFrames(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte, checksummed bool) {
 		for {
-			frame, size, err := wire.Next(data, checksummed)
+			frame, _, size, err := wire.Next(data, checksummed)
 			if err != nil || size == 0 {
 				return
 			}

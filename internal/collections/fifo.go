@@ -17,12 +17,22 @@ func (f *FIFO[T]) Len() int { return f.count }
 func (f *FIFO[T]) At(place int) *T { return &f.ring[(f.first+place)&(len(f.ring)-1)] }
 
 // Push adds an item at the back.
-func (f *FIFO[T]) Push(item T) {
+func (f *FIFO[T]) Push(item T) { *f.Extend() = item }
+
+// Extend adds an item at the back, to be filled in. It may hold what an item that was shifted did.
+func (f *FIFO[T]) Extend() *T {
 	if f.count == len(f.ring) {
 		f.grow()
 	}
-	*f.At(f.count) = item
 	f.count++
+	return f.At(f.count - 1)
+}
+
+// Shift is Pop for an item that is read in place, before the next is added.
+func (f *FIFO[T]) Shift() *T {
+	item := &f.ring[f.first]
+	f.first, f.count = (f.first+1)&(len(f.ring)-1), f.count-1
+	return item
 }
 
 func (f *FIFO[T]) grow() {
@@ -35,9 +45,9 @@ func (f *FIFO[T]) grow() {
 // Pop takes the item at the front.
 func (f *FIFO[T]) Pop() T {
 	var none T
-	item := f.ring[f.first]
-	f.ring[f.first] = none
-	f.first, f.count = (f.first+1)&(len(f.ring)-1), f.count-1
+	front := f.Shift()
+	item := *front
+	*front = none
 	return item
 }
 

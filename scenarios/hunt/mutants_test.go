@@ -42,7 +42,7 @@ var mutants = []mutant{
 	{"trusts a tail whose sync failed", "engine/journal/recover.go",
 		"from < s.end {", "from < 0 {"},
 	{"omits the directory's sync", "engine/journal/journal.go",
-		"j.fs.Sync(j.toSync, folder)", "j.fs.Sync(j.toSync, folder && false)"},
+		"j.fs.Sync(j.filesFrom(first), folder)", "j.fs.Sync(j.filesFrom(first), folder && false)"},
 	{"drops marks when a segment is reclaimed", "engine/store.go",
 		"s.saveMark(in)", ""},
 	{"removes a segment before its copies are synced", "engine/journal/space.go",

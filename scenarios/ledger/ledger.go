@@ -319,7 +319,9 @@ func (l *Ledger) arrived(s Sighting, queue *Queue, how sightings, now time.Durat
 	if r.seen |= how | onLocal<<queue.Kind; how == stuck {
 		return
 	}
-	l.land(r, s.serial, queue)
+	if queue.Kind == Local {
+		l.steps[r.trail].stream.land(r, s.serial, queue)
+	}
 	l.addCopy(r, s.serial)
 }
 

@@ -43,13 +43,10 @@ func (s *Stream) landingOn(queue *Queue) *landing {
 	return &s.landings[len(s.landings)-1]
 }
 
-// land judges the place of a message that is seen on a queue and, the first time, its order. So if
+// land judges the place of a message that is seen on a local queue and, the first time, its order. So if
 // the engine never says when it stored messages, the order in which they turn up counts instead.
-func (l *Ledger) land(r *record, serial Serial, queue *Queue) {
-	if queue.Kind != Local {
-		return
-	}
-	landing := l.steps[r.trail].stream.landingOn(queue)
+func (s *Stream) land(r *record, serial Serial, queue *Queue) {
+	landing := s.landingOn(queue)
 	if !landing.rightful {
 		r.seen |= misdelivered
 	}
@@ -111,7 +108,9 @@ func (l *Ledger) Stored(body []byte, queue *Queue, hops int64, relays []string, 
 	if serial < 0 {
 		return
 	}
-	if end := l.steps[l.record(serial).trail]; reason != 0 && end.parent != nil && end.queue.Kind != Transit && end.queue.Owner == queue.Owner {
+	r := l.record(serial)
+	end := l.steps[r.trail]
+	if reason != 0 && end.parent != nil && end.queue.Kind != Transit && end.queue.Owner == queue.Owner {
 		hops, relays = end.hops, end.relays // it was backed out, so it has come as far as before
 	}
 	if l.Listener != nil {
@@ -120,9 +119,10 @@ func (l *Ledger) Stored(body []byte, queue *Queue, hops int64, relays []string, 
 	if hops == 1 {
 		l.warmFrom(serial)
 	}
-	r := l.record(serial)
-	end := l.steps[r.trail]
-	if l.land(r, serial, queue); r.copies > 0 {
+	if queue.Kind == Local {
+		end.stream.land(r, serial, queue)
+	}
+	if r.copies > 0 {
 		return
 	}
 	if reason != 0 {

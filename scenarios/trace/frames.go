@@ -66,7 +66,7 @@ func (w *wiretap) readPiece(p *pipe, data []byte) (fresh piece) {
 	return fresh
 }
 
-func (r *reader) noteCircuit(frame wire.Frame) {
+func (r *reader) noteCircuit(frame wire.Seen) {
 	switch frame.Kind {
 	case wire.OpenKind:
 		if opening, err := wire.DecodeOpen(frame.Body); err == nil {
@@ -104,7 +104,7 @@ func (w *wiretap) partOf(body []byte) (p part, known bool) {
 }
 
 // identify reports false if it cannot yet say what a frame carries. A covered one must be whole.
-func (w *wiretap) identify(p *pipe, frame wire.Frame, whole bool) (l load, known bool) {
+func (w *wiretap) identify(p *pipe, frame wire.Seen, whole bool) (l load, known bool) {
 	var carried part
 	switch {
 	case p.lanes == nil:
@@ -148,7 +148,7 @@ type answer struct {
 	reason  defs.Reason
 }
 
-func answerOf(frame wire.Frame) (a answer, found bool) {
+func answerOf(frame wire.Seen) (a answer, found bool) {
 	switch frame.Kind {
 	case wire.AckKind:
 		ack, err := wire.DecodeAck(frame.Body)

@@ -17,7 +17,8 @@ type file struct {
 	// safe is how much a power loss leaves alone, but for the holes.
 	safe int64
 	// recent marks, coarsely, when the bytes beyond safe were written.
-	recent []writeMark
+	recent    []writeMark
+	firstMark [1]writeMark
 	// syncing is the size when the sync under way began.
 	syncing int64
 	name    string
@@ -48,14 +49,18 @@ func (f *file) WriteAt(data []byte, offset int64) error {
 	if len(f.holes) > 0 {
 		f.fillHoles(span{offset, end})
 	}
-	now := d.clock.Now()
-	if last := len(f.recent) - 1; last < 0 || now-f.recent[last].at > d.settings.WriteBack/16 {
+	if now := d.clock.Now(); len(f.recent) == 0 {
+		f.firstMark[0] = writeMark{now, f.size}
+		f.recent = f.firstMark[:]
+		d.writeBack()
+	} else if now-f.recent[len(f.recent)-1].at > d.settings.WriteBack/16 {
 		f.recent = append(f.recent, writeMark{now, f.size})
 		d.writeBack()
 		f.writeBack()
 	}
-	f.write(data, offset)
-	d.written = f
+	if f.write(data, offset); d.written != f {
+		d.written = f
+	}
 	return nil
 }
 
@@ -103,7 +108,9 @@ func (f *file) writeBack() {
 }
 
 func (f *file) synced() {
-	f.safe, f.cut = max(f.safe, f.syncing), nil
+	if f.safe = max(f.safe, f.syncing); f.cut != nil {
+		f.cut = nil
+	}
 	if f.safe == f.size {
 		f.recent = f.recent[:0]
 	}

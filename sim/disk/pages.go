@@ -35,14 +35,13 @@ type content struct {
 }
 
 func (c *content) write(data []byte, offset int64) {
-	for len(data) > 0 {
-		if offset/pageSize == int64(len(c.pages)) {
+	c.size = max(c.size, offset+int64(len(data)))
+	for place, within := int(uint64(offset)/pageSize), uint64(offset)%pageSize; len(data) > 0; place, within = place+1, 0 {
+		if place == len(c.pages) {
 			c.pages = append(c.pages, c.pool.get())
 		}
-		copied := copy(c.pages[offset/pageSize][offset%pageSize:], data)
-		data, offset = data[copied:], offset+int64(copied)
+		data = data[copy(c.pages[place][within:], data):]
 	}
-	c.size = max(c.size, offset)
 }
 
 func (c *content) read(from int64) []byte {

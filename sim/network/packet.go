@@ -1,6 +1,7 @@
 package network
 
 import (
+	"slices"
 	"time"
 
 	"github.com/mqesim/mqesim/sim/clock"
@@ -65,14 +66,22 @@ func (n *Network) newPacket(kind packetKind, to *Socket, size int) *packet {
 func (n *Network) clonePacket(p *packet) *packet {
 	twin := n.newPacket(p.kind, p.to, int(p.size))
 	twin.way, twin.epoch, twin.tcpFields = p.way, p.epoch, p.tcpFields
-	twin.data = n.buffers.clone(p.data)
+	twin.carry(p.data)
 	return twin
 }
 
 func (n *Network) freePacket(p *packet) {
-	n.buffers.put(p.data)
-	p.data = nil
+	p.data = p.data[:0]
 	n.packets.put(p)
+}
+
+// carry copies a datagram's bytes. The packet keeps their room for the next that it carries.
+func (p *packet) carry(data []byte) {
+	if cap(p.data) < len(data) {
+		p.data = slices.Grow(p.data, len(data))
+	}
+	p.data = p.data[:len(data)]
+	copy(p.data, data)
 }
 
 // pieces is how many IP fragments the packet travels in.

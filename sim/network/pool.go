@@ -29,16 +29,6 @@ type buffers [largestBuffer + 1][][]byte
 
 func sizeClass(size int) int { return bits.Len(uint(size-1) | (1<<smallestBuffer - 1)) }
 
-// clone copies data. It gives nil for no bytes.
-func (b *buffers) clone(data []byte) []byte {
-	if len(data) == 0 {
-		return nil
-	}
-	buffer := b.get(len(data))
-	copy(buffer, data)
-	return buffer
-}
-
 // extend is append, for a buffer that is nil or came from the pool.
 func (b *buffers) extend(buffer, data []byte) []byte {
 	if size := len(buffer) + len(data); size > cap(buffer) {

@@ -50,7 +50,7 @@ func (s *Socket) checkedAround(data []byte, at int) []byte {
 		return data
 	}
 	for {
-		_, size, err := wire.Next(data, true)
+		_, _, size, err := wire.Next(data, true)
 		if err != nil || size == 0 {
 			return nil
 		} else if at < size {

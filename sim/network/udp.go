@@ -7,7 +7,7 @@ func (s *Socket) sendDatagram(data []byte) {
 	body := uint(udpHeader + len(data))
 	fragments := (body + fragmentBody - 1) / fragmentBody
 	p := s.net.newPacket(datagramPacket, s.peer, int(body+fragments*ipHeader))
-	p.data = s.net.buffers.clone(data)
+	p.carry(data)
 	s.out.send(s.net, p)
 }
 
