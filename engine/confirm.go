@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"slices"
 
@@ -68,17 +67,12 @@ func (c *claims) unhold(e *entry) {
 	}
 }
 
-// all yields the entries that could be undone, oldest holder first.
-func (c *claims) all() iter.Seq[*entry] {
-	return func(yield func(*entry) bool) {
-		for _, held := range slices.SortedFunc(maps.Values(c.undoable), func(a, b list) int { return cmp.Compare(a.first.id, b.first.id) }) {
-			for e := range held.all() {
-				if !yield(e) {
-					return
-				}
-			}
-		}
+// lists are the entries that could be undone, oldest holder first.
+func (c *claims) lists() []list {
+	if len(c.undoable) == 0 {
+		return nil
 	}
+	return slices.SortedFunc(maps.Values(c.undoable), func(a, b list) int { return cmp.Compare(a.first.id, b.first.id) })
 }
 
 // putBefore reports whether a put is a repeat. One that came to nothing may be made anew.

@@ -39,7 +39,7 @@ func (q *QueueManager) Administer(command *admin.Command, who defs.Name) admin.D
 	q.Together(func() {
 		request.ID = q.NewID()
 		e := q.encode(request)
-		q.emit(e, &q.queueOf(q.adminQueue()).place)
+		q.emit(e, q.queueOf(q.adminQueue()).place)
 		q.releaseEmitted()
 		a.take(e)
 		_ = json.Unmarshal(a.lastLine().value, &deed) // it has just been written

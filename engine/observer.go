@@ -2,6 +2,7 @@ package engine
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/journal"
@@ -73,26 +74,50 @@ type Content struct {
 
 // Contents yields all that lies on the queues. It may be used without Start.
 func (q *QueueManager) Contents() iter.Seq[Content] {
-	return func(yield func(Content) bool) {
-		var m message.Message
-		show := func(entries iter.Seq[*entry], reason defs.Reason) bool {
-			for e := range entries {
-				if e.place.queue != nil && e.state != receipt && !yield(e.content(&m, reason)) {
-					return false
-				}
-			}
-			return true
+	return func(yield func(Content) bool) { q.showContents(&showing{yield: yield}) }
+}
+
+// showing is a walk over a queue manager's contents. It takes no memory for one that has none.
+type showing struct {
+	yield   func(Content) bool
+	message *message.Message
+	stopped bool
+}
+
+func (q *QueueManager) showContents(s *showing) {
+	for _, held := range q.claims.lists() {
+		s.list(held, defs.OK)
+	}
+	for queue := range q.queues.Values() {
+		s.backlog(&queue.ready, queue.heldUp)
+	}
+	for app := range q.applications.Values() {
+		if app.attachment != nil {
+			s.list(app.attachment.unit.gets, defs.OK)
 		}
-		going := show(q.claims.all(), defs.OK)
-		for queue := range q.queues.Values() {
-			going = going && show(queue.ready.all(), queue.heldUp)
+	}
+	for l := range q.lanes.Values() {
+		reason := l.heldReason()
+		s.list(l.flight, reason)
+		for _, d := range l.doubts {
+			s.list(d.entries, reason)
 		}
-		for app := range q.applications.Values() {
-			going = going && (app.attachment == nil || show(app.attachment.unit.gets.all(), defs.OK))
+		s.backlog(&l.waiting, reason)
+	}
+}
+
+func (s *showing) backlog(entries *backlog, reason defs.Reason) {
+	for _, level := range slices.Backward(entries.levels[:]) {
+		s.list(level, reason)
+	}
+}
+
+func (s *showing) list(entries list, reason defs.Reason) {
+	for e := entries.first; e != nil && !s.stopped; e = entries.after(e) {
+		if s.message == nil {
+			s.message = &message.Message{}
 		}
-		for l := range q.lanes.Values() {
-			going = going && show(l.inDoubt(), l.heldReason()) && show(l.waiting.all(), l.heldReason())
-		}
+		s.stopped = e.place.queue != nil && e.state != receipt && !s.yield(e.content(s.message, reason))
 	}
 }
 

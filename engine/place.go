@@ -90,7 +90,7 @@ func (q *QueueManager) placeOf(key placeKey) *place {
 		p := q.makePlace(q.queueOf(key.queueKey), key)
 		return &p
 	}
-	return &q.queueOf(key.queueKey).place
+	return q.queueOf(key.queueKey).place
 }
 
 // placeFor is where a candidate puts a message that has crossed so many channels.

@@ -40,7 +40,7 @@ type queue struct {
 
 	// The rest is for local queues.
 
-	place     place
+	place     *place
 	ready     backlog
 	getters   collections.FIFO[getter]
 	index     *index
@@ -78,7 +78,10 @@ func (queue *queue) define(key route.QueueKey) {
 		queue.events = queue.def.Events.Enabled
 	}
 	if queue.observer = q.observer.Watch(queue.def); key.Type == defs.Local {
-		queue.place = q.makePlace(queue, placeKey{queueKey: key})
+		if queue.place == nil {
+			queue.place = &place{}
+		}
+		*queue.place = q.makePlace(queue, placeKey{queueKey: key})
 	}
 	if rule := q.rules.Queues[key.Name]; queue.gate == nil && (rule != nil || queue.def.Schedule != nil) {
 		queue.gate = &gate{queue: queue, rule: rule}

@@ -88,6 +88,6 @@ func (q *QueueManager) tell(name defs.Name, m *message.Message) (told bool) {
 		return false
 	}
 	m.NonPersistent = m.NonPersistent || reason == defs.DiskFull || to.def.IBM != nil && !to.def.IBM.Persistent
-	q.originate(&to.place, m)
+	q.originate(to.place, m)
 	return true
 }

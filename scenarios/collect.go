@@ -91,7 +91,7 @@ func (r *run) figures(ending result.Ending) *result.Run {
 		Scenario: r.scenario.Name, File: r.scenario.File, Seed: uint64(r.world.Seed), Ended: ending,
 		Digest: fmt.Sprintf("%016x", r.clock.Digest()), Events: r.clock.Events(),
 		SimSeconds: float64(r.now()) / 1e9,
-		Queues:     []result.Queue{}, QMgrs: []result.QMgr{}, Links: r.links(), Faults: []result.Fault{}, Admin: r.audit(),
+		Queues:     make([]result.Queue, 0, len(r.watches)), QMgrs: make([]result.QMgr, 0, len(r.watches)), Links: r.links(), Faults: []result.Fault{}, Admin: r.audit(),
 	}
 	for id := range r.watches {
 		w := &r.watches[id]

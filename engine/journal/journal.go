@@ -40,7 +40,7 @@ type Config struct {
 
 // DefaultSegmentSize is small so that a quiet queue manager's journal is. Segments grow with what
 // is stored and with how fast it is written.
-const DefaultSegmentSize = 4 * units.KiB
+const DefaultSegmentSize = 2 * units.KiB
 
 // A record ends at the first boundary past this size, so that damage costs little.
 const recordSize = 2 << 10

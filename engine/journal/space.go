@@ -84,7 +84,7 @@ func (j *Journal) Reclaimable() (Position, bool) {
 	waste, allowed := units.Size(j.written-j.floor)-j.liveBytes, j.liveBytes+j.segmentSize()
 	if j.pacedSize == maxPacedSize {
 		// Small items that stay, such as a fleet's marks, would be copied more often than they change.
-		allowed += min(units.Size(j.liveItems)*units.KiB, maxSegmentSize/4)
+		allowed += min(units.Size(j.liveItems)*units.KiB/2, maxSegmentSize/4)
 	}
 	if j.tight {
 		// Record headers are waste that copying cannot get rid of.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mqesim/mqesim/internal/collections"
 	"github.com/mqesim/mqesim/scenarios/result"
 )
 
@@ -207,7 +208,7 @@ func (l *Ledger) addRoutes(byStep []*Account) {
 		place, known := places[key]
 		if !known {
 			place, places[key] = len(a.Routes), len(a.Routes)
-			a.Routes = append(a.Routes, result.Path{Path: path, Queue: end.queue.String()})
+			a.Routes = collections.Append(a.Routes, result.Path{Path: path, Queue: end.queue.String()})
 		}
 		a.Routes[place].Count += end.delivered
 	}

@@ -3,6 +3,8 @@ package ledger
 import (
 	"slices"
 	"time"
+
+	"github.com/mqesim/mqesim/internal/collections"
 )
 
 // step is a queue on a message's trail. Messages that went the same way share their steps.
@@ -57,7 +59,7 @@ func (s *Stream) land(r *record, serial Serial, queue *Queue) {
 }
 
 func (l *Ledger) addStep(s *step) {
-	s.id, l.steps = stepID(len(l.steps)), append(l.steps, s)
+	s.id, l.steps = stepID(len(l.steps)), collections.Append(l.steps, s)
 }
 
 func (s *Stream) newStep() *step {

@@ -45,6 +45,7 @@ type Disk struct {
 	used, peak, reserved units.Size
 
 	syncing        []*file
+	firstSyncing   [2]*file
 	syncingChanges int
 	written        *file // last
 	troubles       []*Trouble
@@ -66,6 +67,7 @@ type change struct {
 // New returns an empty disk.
 func New(config Config) *Disk {
 	d := &Disk{clock: config.Clock, settings: config.Settings, client: config.Client, pool: config.Pool, stream: config.Stream}
+	d.syncing = d.firstSyncing[:0]
 	d.clock.Bind(&d.timer, d)
 	return d
 }
@@ -97,7 +99,13 @@ func (d *Disk) Open(name string) (journal.File, error) {
 }
 
 func (d *Disk) newFile(name string) *file {
-	f := &file{disk: d, name: name, content: content{pool: d.pool, pages: make([]*page, 0, 5)}}
+	var f *file
+	if spare := d.pool.files; len(spare) > 0 {
+		f, d.pool.files = spare[len(spare)-1], spare[:len(spare)-1]
+	} else {
+		f = &file{}
+	}
+	*f = file{disk: d, name: name, content: content{pool: d.pool, large: f.large}}
 	d.files = append(d.files, f)
 	return f
 }
@@ -115,9 +123,17 @@ func (d *Disk) Remove(name string) error {
 	if d.stream.Below(3) == 0 {
 		d.changes = append(d.changes, change{d.clock.Now(), f, name, true})
 	} else {
-		f.truncate(0)
+		d.discard(f, d.changes)
 	}
 	return nil
+}
+
+// discard takes the memory of a file that is gone for good, unless it is yet to be looked at.
+func (d *Disk) discard(f *file, pending []change) {
+	f.truncate(0)
+	if !slices.Contains(d.syncing, f) && !slices.ContainsFunc(pending, func(c change) bool { return c.file == f }) {
+		d.pool.files = append(d.pool.files, f)
+	}
 }
 
 // Rename renames a file, in place of any that has the new name.
@@ -195,7 +211,7 @@ func (d *Disk) Fire() {
 	for _, f := range d.syncing {
 		f.synced()
 	}
-	if d.syncingChanges > 0 {
+	if d.syncing = d.syncing[:0]; d.syncingChanges > 0 {
 		d.settle(d.syncingChanges)
 	}
 	d.client.Synced(nil)
@@ -203,9 +219,9 @@ func (d *Disk) Fire() {
 
 // settle makes the oldest changes to the folder safe.
 func (d *Disk) settle(count int) {
-	for _, c := range d.changes[:count] {
+	for i, c := range d.changes[:count] {
 		if c.removed {
-			c.file.truncate(0)
+			d.discard(c.file, d.changes[i+1:])
 		}
 	}
 	d.changes, d.syncingChanges = slices.Delete(d.changes, 0, count), max(0, d.syncingChanges-count)

@@ -56,7 +56,7 @@ func (d *Disk) syncTime() time.Duration {
 // Abandon forgets the sync under way, whose process has died. What it wrote stays, synced or not.
 func (d *Disk) Abandon() {
 	d.timer.Cancel()
-	d.syncingChanges = 0
+	d.syncing, d.syncingChanges = d.syncing[:0], 0
 }
 
 // LosePower leaves each write and each change to the folder that is not safe to chance.
@@ -97,7 +97,7 @@ func (d *Disk) Rot() (changed int64) {
 		offset := d.stream.Below(int64(d.used))
 		for _, f := range d.files {
 			if offset < f.size {
-				f.pages[offset/pageSize][offset%pageSize] ^= byte(1 + d.stream.Below(255))
+				f.from(offset)[0] ^= byte(1 + d.stream.Below(255))
 				changed++
 				break
 			}

@@ -22,11 +22,29 @@ type file struct {
 	// syncing is the size when the sync under way began.
 	syncing int64
 	name    string
+	// mishaps is nil unless a sync has failed, or the file was truncated.
+	*mishaps
+}
+
+type mishaps struct {
 	// holes were dropped by a sync that failed. They can be read until the power goes.
 	holes []span
 	// cut is a tail that was truncated, and comes back if the power goes before a sync.
 	cut   []byte
 	cutAt int64
+}
+
+func (f *file) mishap() *mishaps {
+	if f.mishaps == nil {
+		f.mishaps = &mishaps{}
+	}
+	return f.mishaps
+}
+
+func (f *file) forgetCut() {
+	if f.mishaps != nil {
+		f.cut = nil
+	}
 }
 
 type writeMark struct {
@@ -46,7 +64,7 @@ func (f *file) WriteAt(data []byte, offset int64) error {
 	if !d.allocate(units.Size(max(0, end-f.size))) {
 		return journal.ErrFull
 	}
-	if len(f.holes) > 0 {
+	if f.mishaps != nil && len(f.holes) > 0 {
 		f.fillHoles(span{offset, end})
 	}
 	if now := d.clock.Now(); len(f.recent) == 0 {
@@ -80,7 +98,8 @@ func (f *file) fillHoles(written span) {
 
 func (f *file) Truncate(size int64) error {
 	if size < f.size {
-		f.cut, f.cutAt = f.read(size), size
+		f.mishap().cut = f.read(size)
+		f.cutAt = size
 		f.disk.free(units.Size(f.size - size))
 		f.truncate(size)
 		f.safe, f.recent = min(f.safe, size), []writeMark{{f.disk.clock.Now(), min(f.safe, size)}}
@@ -101,16 +120,15 @@ func (f *file) writeBack() {
 	if old == 0 {
 		return
 	}
-	f.recent, f.safe, f.cut = slices.Delete(f.recent, 0, old), f.size, nil
-	if len(f.recent) > 0 {
+	f.recent, f.safe = slices.Delete(f.recent, 0, old), f.size
+	if f.forgetCut(); len(f.recent) > 0 {
 		f.safe = f.recent[0].from
 	}
 }
 
 func (f *file) synced() {
-	if f.safe = max(f.safe, f.syncing); f.cut != nil {
-		f.cut = nil
-	}
+	f.safe = max(f.safe, f.syncing)
+	f.forgetCut()
 	if f.safe == f.size {
 		f.recent = f.recent[:0]
 	}
@@ -122,7 +140,8 @@ func (f *file) synced() {
 // syncFailed may leave the bytes unwritten, yet taken for written, as Linux does.
 func (f *file) syncFailed(stream *random.Stream) {
 	if f.safe < f.syncing && stream.Below(4) > 0 {
-		f.holes = append(f.holes, span{f.safe, f.syncing})
+		m := f.mishap()
+		m.holes = append(m.holes, span{f.safe, f.syncing})
 	}
 	f.synced()
 }
@@ -132,7 +151,7 @@ const sectorSize = 512
 // losePower drops, zeroes, tears or reorders what is not safe.
 func (f *file) losePower(stream *random.Stream) {
 	f.writeBack()
-	if f.cut != nil && stream.Below(2) == 0 && f.cutAt+int64(len(f.cut)) > f.size {
+	if f.mishap().cut != nil && stream.Below(2) == 0 && f.cutAt+int64(len(f.cut)) > f.size {
 		f.write(f.cut[f.size-f.cutAt:], f.size)
 	}
 	for _, hole := range f.holes {
@@ -158,5 +177,5 @@ func (f *file) losePower(stream *random.Stream) {
 			}
 		}
 	}
-	f.safe, f.recent, f.holes, f.cut = f.size, nil, nil, nil
+	f.safe, f.recent, f.mishaps = f.size, nil, nil
 }

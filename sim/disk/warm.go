@@ -7,22 +7,16 @@ func (d *Disk) Fetch() { warm.Until(d, &d.files) }
 
 // Follow is for package warm.
 func (d *Disk) Follow(b *warm.Batch) {
-	if warm.Slice(d.syncing); d.written != nil {
+	if d.written != nil {
 		b.Add(d.written)
 	}
 }
 
-func (f *file) Fetch() { warm.Value(f) }
+func (f *file) Fetch() { warm.Until(f, &f.name) }
 
-func (f *file) Follow(b *warm.Batch) {
-	warm.Slice(f.recent[:min(cap(f.recent), 1)])
-	b.Add(&f.content)
-}
-
-func (c *content) Fetch() { warm.Slice(c.pages[max(0, len(c.pages)-1):]) }
-
-func (c *content) Follow(*warm.Batch) {
-	if end := c.size % pageSize; end > 0 {
-		warm.Slice(c.pages[len(c.pages)-1][end:min(end+pageSize/3, pageSize)])
+func (f *file) Follow(*warm.Batch) {
+	if f.size%smallSize > 0 {
+		rest := f.from(f.size)
+		warm.Slice(rest[:min(len(rest), 320)])
 	}
 }
