@@ -26,7 +26,9 @@ type entry struct {
 	fleeting bool
 	// retired says that it is gone but for its pins, the answers that are yet to show it.
 	retired bool
-	pins    int32
+	// borrowed says that data is a part of what recovery read, which it must not keep in memory.
+	borrowed bool
+	pins     int32
 
 	// session and number are set from when it is first sent until it is settled.
 	session *session
@@ -77,6 +79,9 @@ func (q *QueueManager) newEntry() *entry {
 func (q *QueueManager) retire(e *entry) {
 	if e.retired = true; e.pins > 0 || cap(e.data) > largestPooled {
 		return
+	}
+	if e.borrowed {
+		e.data = nil
 	}
 	*e = entry{data: e.data[:0]}
 	q.pool.entries = append(q.pool.entries, e)

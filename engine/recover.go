@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -16,16 +17,20 @@ import (
 // recovery rebuilds a queue manager's state from the operations in store.go.
 type recovery struct {
 	*QueueManager
-	entries  map[entryID]*entry
-	places   map[string]*place // by encoding
-	sessions map[wire.Token]*session
-	locked   bool // see unseal
+	entries     entryIndex
+	places      map[string]*place // by encoding
+	lastPlace   *place
+	lastEncoded []byte
+	sessions    map[wire.Token]*session
+	locked      bool // see unseal
 	// added is all that were ever among the entries. It is nearly in order, so it is quick to sort.
 	added []*entry
+	// replayed is the size of all the records.
+	replayed int64
 }
 
 func (q *QueueManager) recover(folder journal.FS) error {
-	r := recovery{q, map[entryID]*entry{}, map[string]*place{}, map[wire.Token]*session{}, false, nil}
+	r := recovery{QueueManager: q}
 	config := journal.Config{FS: folder, Identity: journal.Identity(q.identity), SegmentSize: q.tuning.SegmentSize, Spare: &q.pool.records}
 	opened, damage, err := journal.Open(config, r.replay)
 	if err == nil && r.locked {
@@ -41,6 +46,7 @@ func (q *QueueManager) recover(folder journal.FS) error {
 	entries := slices.DeleteFunc(r.added, func(e *entry) bool { return e.retired })
 	slices.SortFunc(entries, byOrder)
 	r.keepAll(entries)
+	r.unpin(entries)
 	q.resumeAdministration()
 	for _, e := range entries {
 		r.reinstate(e)
@@ -49,6 +55,9 @@ func (q *QueueManager) recover(folder journal.FS) error {
 }
 
 func (r *recovery) replay(at journal.Position, payload []byte) error {
+	if r.replayed += int64(len(payload)); r.places == nil {
+		r.places, r.sessions = map[string]*place{}, map[wire.Token]*session{}
+	}
 	reader := codec.NewReader(payload)
 	for reader.More() {
 		left := reader.Len()
@@ -101,14 +110,48 @@ func (r *recovery) replayAdd(reader *codec.Reader) *entry {
 		e.data = data
 	}
 	r.drop(id) // one that was copied forward
-	e.expires, r.entries[id], r.added = expires, e, collections.Append(r.added, e)
+	e.expires, *r.entries.slot(id), r.added = expires, e, collections.Append(r.added, e)
 	return e
 }
 
 func (r *recovery) drop(id entryID) {
-	if e := r.entries[id]; e != nil {
-		e.retired = true
-		delete(r.entries, id)
+	if slot := r.entries.slot(id); *slot != nil {
+		(*slot).retired, *slot = true, nil
+	}
+}
+
+// entryIndex finds entries by id. Neighbours share a page, as they mostly come one after another.
+type entryIndex struct {
+	pages      map[entryID]*[entriesInPage]*entry
+	last       *[entriesInPage]*entry
+	lastNumber entryID
+}
+
+const entriesInPage = 16
+
+func (x *entryIndex) slot(id entryID) **entry {
+	if number := id / entriesInPage; x.last == nil || number != x.lastNumber {
+		if x.pages == nil {
+			x.pages = map[entryID]*[entriesInPage]*entry{}
+		}
+		if x.last, x.lastNumber = x.pages[number], number; x.last == nil {
+			x.last = new([entriesInPage]*entry)
+			x.pages[number] = x.last
+		}
+	}
+	return &x.last[id%entriesInPage]
+}
+
+// unpin copies the messages out of the bytes that were read, unless they are most of those.
+func (r *recovery) unpin(entries []*entry) {
+	var live int64
+	for _, e := range entries {
+		live += int64(len(e.data))
+	}
+	for _, e := range entries {
+		if e.borrowed = 2*live > r.replayed; !e.borrowed {
+			e.data = slices.Clone(e.data)
+		}
 	}
 }
 
@@ -126,6 +169,9 @@ func (r *recovery) unseal(sealed []byte) []byte {
 
 func (r *recovery) readPlace(reader *codec.Reader) *place {
 	encoded := reader.Bytes()
+	if r.lastPlace != nil && bytes.Equal(encoded, r.lastEncoded) {
+		return r.lastPlace
+	}
 	p := r.places[string(encoded)]
 	if p == nil {
 		inner := codec.NewReader(encoded)
@@ -134,12 +180,13 @@ func (r *recovery) readPlace(reader *codec.Reader) *place {
 		}
 		r.places[string(encoded)] = p
 	}
+	r.lastPlace, r.lastEncoded = p, encoded
 	return p
 }
 
 func (r *recovery) replayUpdate(reader *codec.Reader) *entry {
 	id := r.readID(reader)
-	e := r.entries[id]
+	e := *r.entries.slot(id)
 	if e == nil {
 		e = &entry{} // it was added before the floor, and is added again further on
 	}
@@ -202,7 +249,6 @@ func (r *recovery) keepAll(entries []*entry) {
 
 // reinstate puts an entry where its state calls for.
 func (r *recovery) reinstate(e *entry) {
-	e.data = slices.Clone(e.data) // or it would keep its whole segment in memory
 	if e.claim.confirm != 0 {
 		r.claims.note(e)
 	}

@@ -85,6 +85,9 @@ func Send[B wire.Body](c Circuit, body B) {
 	send(c.Channel, c.ID, covered)
 }
 
+// mostUnsent is how much of a stream waits for the flush. More would only be copied about.
+const mostUnsent = 256 << 10
+
 // SendData is Send for the frame that there are most of. It writes the bytes where they are to wait.
 func (c Circuit) SendData(data *wire.Data) {
 	channel := c.Channel
@@ -98,6 +101,9 @@ func (c Circuit) SendData(data *wire.Data) {
 		wire.End(frame)
 		p.Write(frame)
 	} else {
+		if len(channel.unsent) >= mostUnsent {
+			channel.flushStream()
+		}
 		start, b := len(channel.unsent), data.Put(wire.Begin(slices.Grow(channel.unsent, room), wire.DataKind, c.ID))
 		wire.End(b[start:])
 		channel.unsent = wire.AppendChecksum(b, start)

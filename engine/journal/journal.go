@@ -95,7 +95,7 @@ func (j *Journal) makeRoom(size int) {
 		j.buffer, *j.spare = *j.spare, nil
 	}
 	if size += headerRoom; cap(j.buffer)-len(j.buffer) < size {
-		j.buffer = slices.Grow(j.buffer, size)
+		j.buffer = slices.Grow(j.buffer, size+len(j.buffer))
 	}
 	if j.record < 0 {
 		j.record = len(j.buffer)
@@ -172,11 +172,21 @@ func (j *Journal) write(now time.Duration) error {
 	j.written += Position(len(j.buffer))
 	last.end, j.sealed = j.written, j.written-last.start >= Position(j.segmentSize())
 	j.largest = max(j.largest, last.size())
-	if cap(j.buffer) <= 1<<20 {
-		*j.spare = j.buffer[:0]
-	}
-	j.buffer = nil
+	j.emptyBuffer()
 	return nil
+}
+
+// emptyBuffer hands a small buffer on. It keeps a large one, for the next segment that is copied
+// forward, only while that is little beside what is stored.
+func (j *Journal) emptyBuffer() {
+	switch size := units.Size(cap(j.buffer)); {
+	case size <= units.MiB:
+		*j.spare, j.buffer = j.buffer[:0], nil
+	case size <= j.liveBytes/2:
+		j.buffer = j.buffer[:0]
+	default:
+		j.buffer = nil
+	}
 }
 
 func (j *Journal) beginSegment(now time.Duration) error {

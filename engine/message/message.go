@@ -63,6 +63,9 @@ func (m *Message) Size() units.Size {
 // MaxOverhead is the most that encoding adds to a message's Size.
 const MaxOverhead = 64
 
+// plainOverhead is the same for one that is only a body, and perhaps expires.
+const plainOverhead = 2 + 8 + codec.MaxNumberSize + 8
+
 const (
 	nonPersistent = 1 << iota
 	hasExpiry
@@ -78,7 +81,11 @@ const (
 // Append appends the encoded message.
 func (m *Message) Append(b []byte) []byte {
 	size := int(m.Size())
-	b = slices.Grow(b, size+MaxOverhead)
+	plain, room := size == len(m.Body) && !m.Wrapped && m.Kind == 0 && m.Reports == 0, size+MaxOverhead
+	if plain {
+		room = size + plainOverhead
+	}
+	b = slices.Grow(b, room)
 	b = codec.PutByte(codec.PutByte(b, byte(m.Priority)), 0)
 	flags := &b[len(b)-1]
 	b = m.ID.Put(b)
@@ -89,7 +96,7 @@ func (m *Message) Append(b []byte) []byte {
 		*flags |= hasExpiry
 		b = codec.PutFixed(b, m.Expires)
 	}
-	if size > len(m.Body) || m.Wrapped || m.Kind != 0 || m.Reports != 0 {
+	if !plain {
 		b = m.putParts(b, flags)
 	}
 	return codec.PutBytes(b, m.Body)
