@@ -94,22 +94,23 @@ type QueueManager struct {
 	phase phase
 	// finishing is set while finish runs, which calls applications, which may call in again.
 	finishing bool
-	store
+	inTransit int64 // messages on lanes
 	effects   collections.FIFO[effect]
 	unacked   []*inlet
 	stirred   []*queue
 	emitted   []*entry // see emit
-	channels  channel.Set
-	inTransit int64 // messages on lanes
 	nextID    message.ID
 	lastPut   *destination
 	lastLane  *lane // that of lastPut, if it has one
+	ibm       *ibm  // nil for MQe
+	tuning    Tuning
 	expiries  expiries
+	store
+	channels channel.Set
 
 	table    *route.Table
 	keeper   *keeper // nil with no credentials
 	observer Observer
-	tuning   Tuning
 
 	destinations collections.Table[defs.Address, *destination]
 	queues       collections.Table[route.QueueKey, *queue]
@@ -120,7 +121,6 @@ type QueueManager struct {
 	claims       claims
 	waitingPuts  int64
 	retryWrite   channel.Timer
-	ibm          *ibm // nil for MQe
 	applications collections.Table[ConfirmID, *application]
 	notes        map[noteKey]*note
 	rules        *Rules

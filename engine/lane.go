@@ -36,29 +36,8 @@ type lane struct {
 	state laneState
 	// rank is 1 more than the priority of what it is sending, or 0.
 	rank    uint8
-	circuit channel.Circuit
-	timer   channel.Timer
-	// sender is set for an IBM MQ channel, whose entries have places of their own, one for each address.
-	sender *sender
-	// waiting are not yet numbered. flight are, in that order, and so are in doubt.
-	flight list
-	transmission
-	asking  asking
-	waiting backlog
-	place   place
-
-	minSize units.Size
-	attempt
-	way     *way
-	outlet  *outlet  // if it is pushed
-	keeping *keeping // if it is pulled
-	seat    int32    // among its way's lanes
-	doubts  []*doubt
-
 	reason  defs.Reason // why it last failed
 	backoff backoff
-	// retries counts those that a sender has begun since it last got a message across.
-	retries int64
 	// strict says that a queue manager on the way has the stop-channel policy, and stopsOthers
 	// that the lane's next message is held up by it.
 	strict, stopsOthers bool
@@ -66,7 +45,27 @@ type lane struct {
 	lenient bool
 	// released says that its queue's gate lets it send until it is empty.
 	released bool
-	turn     turn
+	// retries counts those that a sender has begun since it last got a message across.
+	retries int64
+	circuit channel.Circuit
+	timer   channel.Timer
+	// sender is set for an IBM MQ channel, whose entries have places of their own, one for each address.
+	sender  *sender
+	way     *way
+	outlet  *outlet  // if it is pushed
+	keeping *keeping // if it is pulled
+	// flight are numbered, in that order, and so are in doubt. waiting are not yet.
+	flight list
+	transmission
+	waiting backlog
+	asking  asking
+	place   place
+
+	minSize units.Size
+	attempt
+	doubts []*doubt
+	turn   turn
+	seat   int32 // among its way's lanes
 }
 
 func (q *QueueManager) laneOf(key laneKey) *lane {

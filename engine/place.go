@@ -13,17 +13,17 @@ type place struct {
 	// queue is nil for a synchronous put, which lies on none.
 	queue *queue
 	// lane is nil on a local queue.
-	lane *lane
-	placeKey
+	lane    *lane
 	encoded []byte
 	// inMemory leaves messages out of the journal.
 	inMemory bool
 	// express does too, for a lane whose service is at most once.
 	express bool
-	// vault, if set, seals its messages in the journal.
-	vault *security.Vault
 	// synced has all that is journalled for it synced before anything depends on it.
 	synced bool
+	// vault, if set, seals its messages in the journal.
+	vault *security.Vault
+	placeKey
 }
 
 // placeKey is what the journal says of a place.

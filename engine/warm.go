@@ -7,7 +7,7 @@ func (q *QueueManager) Putter() warm.Target { return (*putter)(q) }
 
 type putter QueueManager
 
-func (p *putter) Fetch() { warm.Until(p, &p.destinations) }
+func (p *putter) Fetch() { warm.Until(p, &p.channels.Name) }
 
 func (p *putter) Follow(b *warm.Batch) {
 	warm.Value(p.lastPut)
@@ -20,10 +20,17 @@ func (p *putter) Follow(b *warm.Batch) {
 	}
 }
 
+// settler is a queue manager that is about to forget a message.
+type settler QueueManager
+
+func (s *settler) Fetch() { (*putter)(s).Fetch() }
+
+func (s *settler) Follow(*warm.Batch) { warm.Value(s.journal) }
+
 // sendingLane is a lane that is about to be given a message.
 type sendingLane lane
 
-func (l *sendingLane) Fetch() { warm.Value(l) }
+func (l *sendingLane) Fetch() { warm.Until(l, &l.place.placeKey) }
 
 func (l *sendingLane) Follow(b *warm.Batch) {
 	warm.Slice(l.place.encoded)
@@ -35,12 +42,11 @@ func (l *sendingLane) Follow(b *warm.Batch) {
 }
 
 // Fetch and Follow are for a lane that is about to be given an acknowledgement.
-func (l *lane) Fetch() { warm.Until(l, &l.waiting.levels) }
+func (l *lane) Fetch() { warm.Until(l, &l.waiting.levels); warm.Value(&l.place.queue) }
 
 func (l *lane) Follow(b *warm.Batch) {
-	(*putter)(l.q).Fetch()
+	b.Add((*settler)(l.q))
 	warm.Value(l.session)
-	warm.Value(&l.place)
 	if l.followShared(b); l.flight.first != nil {
 		b.Add(l.flight.first)
 	}
@@ -48,7 +54,9 @@ func (l *lane) Follow(b *warm.Batch) {
 
 func (l *lane) followShared(b *warm.Batch) {
 	b.Try(l.timer)
-	warm.Value(l.way)
+	if l.way != nil {
+		warm.Until(l.way, &l.way.lanes)
+	}
 	if l.place.queue != nil {
 		b.Add(l.place.queue)
 	}

@@ -10,13 +10,13 @@ import (
 // priority. Those that lead to the stop-channel policy send in the order of one queue, so that all
 // behind a message that is held up wait too.
 type way struct {
+	// strict says that some lane of it is.
+	strict bool
 	// sending counts the lanes that have a rank, and ranks counts them by rank.
 	sending int32
 	ranks   [1 + defs.Levels]int32
 	lanes   []*lane
-	// strict says that some lane of it is.
-	strict bool
-	turns  turns
+	turns   turns
 }
 
 func (w *way) seat(l *lane) { l.way, l.seat, w.lanes = w, int32(len(w.lanes)), append(w.lanes, l) }

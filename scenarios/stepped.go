@@ -81,7 +81,7 @@ func (s *Stepped) Send(def spec.Admin) error {
 	if err := s.refusal(); err != nil {
 		return err
 	}
-	if r := s.run; r.scenario.Settle == r.scenario.DefaultSettle() {
+	if r := s.run; !r.scenario.SettleGiven {
 		r.agenda.Settle = max(r.agenda.Settle, spec.SettleFor(def.Command.LongestWait()))
 	}
 	s.run.operators.Send(&def)

@@ -177,5 +177,5 @@ func (q *queueWatch) HeldUp(m *message.Message, reason defs.Reason) {
 	q.run.ledger.HeldUp(q.run.apps.Stamp(m), ledger.Reason(reason))
 }
 
-func (q *queueWatch) Fetch()           { warm.Until(q, &q.book) }
+func (q *queueWatch) Fetch()           { warm.Until(q, &q.book.Name) }
 func (*queueWatch) Follow(*warm.Batch) {}

@@ -35,20 +35,20 @@ type Buffers struct {
 
 // Set is one queue manager's channels.
 type Set struct {
-	Name    defs.Name
 	Host    Host
 	Owner   Owner
 	Buffers *Buffers
+	// now is the time when a channel last began to receive, or the last flush did.
+	now time.Duration
+	// dirty is the first of those that wait for a flush, and lastDirty the last.
+	dirty, lastDirty *Channel
+
+	Name defs.Name
 	// Keeper is nil if there are no credentials, and so no secure channels.
 	Keeper Keeper
 	// SpeaksIBM goes into each Hello.
 	SpeaksIBM bool
-
-	// now is the time when a channel last began to receive, or the last flush did.
-	now time.Duration
-	all []*Channel
-	// dirty is the first of those that wait for a flush, and lastDirty the last.
-	dirty, lastDirty *Channel
+	all       []*Channel
 }
 
 // Dial begins a channel for a direct connection, whose place among the queue manager's is number.

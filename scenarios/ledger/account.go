@@ -72,7 +72,7 @@ func (l *Ledger) Close(flows []*Flow, reasonWords []string) []*Account {
 			l.tidy()
 			opened = len(l.open)
 		}
-		a := byStep[l.record(serial).trail]
+		a := byStep[l.record(serial).trail.id]
 		if enter := func() { l.judge(a, serial, lastRetained) }; l.Listener == nil {
 			enter()
 		} else {
@@ -96,7 +96,7 @@ func (l *Ledger) judge(a *Account, serial Serial, lastRetained map[string]Serial
 		return
 	}
 	r, copies := l.record(serial), l.copies(serial)
-	end := l.steps[r.trail]
+	end := r.trail
 	if !a.enterAnswer(r, end) {
 		a.enterUnwanted(r, end, copies)
 		return

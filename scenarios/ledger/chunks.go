@@ -27,6 +27,7 @@ type chunk struct {
 // shelf is a ledger's chunks.
 type shelf struct {
 	chunks []*chunk
+	steps  []*step // by id
 	// open are the chunks that are not packed, in the order in which tidy is to look at them.
 	open []*chunk
 	// The rest is memory that is used again.
@@ -63,7 +64,7 @@ func (s *shelf) reopen(c *chunk) {
 	if c.ages {
 		c.putAt = take(&s.sparePutAt)
 	}
-	c.unpack()
+	c.unpack(s.steps)
 }
 
 func (s *shelf) addChunk() {
@@ -113,12 +114,12 @@ func (r *record) marks() int64 {
 
 // pack writes how each record differs from the one before, which is mostly by little.
 func (c *chunk) pack(b []byte) []byte {
-	last := &record{}
+	last := &record{trail: &step{}}
 	for i := range c.records {
 		r := &c.records[i]
 		b = binary.AppendVarint(b, int64(r.due-last.due))
 		b = binary.AppendVarint(b, int64(r.stored-r.due-(last.stored-last.due)))
-		b = binary.AppendVarint(b, int64(r.trail)-int64(last.trail))
+		b = binary.AppendVarint(b, int64(r.trail.id)-int64(last.trail.id))
 		b = binary.AppendVarint(b, r.marks()^last.marks())
 		if last = r; c.putAt != nil {
 			b = binary.AppendVarint(b, int64(c.putAt[i]-r.due))
@@ -127,8 +128,8 @@ func (c *chunk) pack(b []byte) []byte {
 	return b
 }
 
-func (c *chunk) unpack() {
-	rest, last := c.packed, &record{}
+func (c *chunk) unpack(steps []*step) {
+	rest, last := c.packed, &record{trail: &step{}}
 	next := func() int64 {
 		number, size := binary.Varint(rest)
 		rest = rest[size:]
@@ -138,7 +139,7 @@ func (c *chunk) unpack() {
 		r := &c.records[i]
 		r.due = last.due + time.Duration(next())
 		r.stored = r.due + last.stored - last.due + time.Duration(next())
-		r.trail = stepID(int64(last.trail) + next())
+		r.trail = steps[int64(last.trail.id)+next()]
 		marks := next() ^ last.marks()
 		r.answer, r.seen, r.copies, r.reason = Answer(marks), sightings(marks>>8), uint8(marks>>24), Reason(marks>>32)
 		if last = r; c.putAt != nil {

@@ -43,7 +43,7 @@ func (l *Ledger) link(serial Serial) *link {
 	return &c.links[serial%chunkSize]
 }
 
-func (l *Ledger) streamOf(serial Serial) *Stream { return l.steps[l.record(serial).trail].stream }
+func (l *Ledger) streamOf(serial Serial) *Stream { return l.record(serial).trail.stream }
 
 // Derive enters a message that is put because another was got. Its times count from when the first
 // of its line fell due. One that has just been withdrawn is used again, so a poison message costs no memory.

@@ -20,8 +20,8 @@ type Serial int32
 
 // Queue is a queue that messages may be seen on. The ledger tells queues apart by their address in memory.
 type Queue struct {
-	Name, Owner string
 	Kind        QueueKind
+	Name, Owner string
 	// Expiry is how long a message with no expiry of its own may lie here. 0 is for ever.
 	Expiry time.Duration
 	// Reader names a program that gets from it, if one does. It only explains.
@@ -114,7 +114,7 @@ type record struct {
 	due time.Duration
 	// stored is when it came to the queue at the end of its trail.
 	stored time.Duration
-	trail  stepID
+	trail  *step
 	answer Answer
 	seen   sightings
 	copies uint8 // delivered or dead-lettered
@@ -150,7 +150,6 @@ type Ledger struct {
 	shelf
 	count  Serial
 	warmed Serial
-	steps  []*step
 	forks  map[fork][]*step
 	// extra counts the copies that a record has no room for.
 	extra  map[Serial]int64
@@ -196,7 +195,7 @@ func (l *Ledger) enter(stream *Stream, due time.Duration) error {
 		stream.root.stream, stream.flow, stream.landings = stream, stream.Source.Flow, stream.firstLanding[:0]
 		l.addStep(&stream.root)
 	}
-	*l.record(l.count) = record{due: due, trail: stream.root.id, answer: issued}
+	*l.record(l.count) = record{due: due, trail: &stream.root, answer: issued}
 	l.count++
 	return nil
 }
@@ -274,7 +273,7 @@ func (l *Ledger) Got(s Sighting, queue *Queue, now time.Duration) {
 func (l *Ledger) Handled(s Sighting, now time.Duration) {
 	if s.serial >= 0 {
 		r := l.record(s.serial)
-		flow := l.steps[r.trail].stream.flow
+		flow := r.trail.stream.flow
 		flow.handled.add(now - r.due)
 		l.tell(WasHandled, s.serial, nil, 0)
 	}
@@ -309,7 +308,7 @@ func (l *Ledger) arrived(s Sighting, queue *Queue, how sightings, now time.Durat
 	}
 	switch {
 	case r.copies > 0:
-	case l.steps[r.trail].queue == queue:
+	case r.trail.queue == queue:
 		r.seen |= foundInFront
 	case how != stuck:
 		l.correctTrail(r, queue, now)
@@ -320,7 +319,7 @@ func (l *Ledger) arrived(s Sighting, queue *Queue, how sightings, now time.Durat
 		return
 	}
 	if queue.Kind == Local {
-		l.steps[r.trail].stream.land(r, s.serial, queue)
+		r.trail.stream.land(r, s.serial, queue)
 	}
 	l.addCopy(r, s.serial)
 }

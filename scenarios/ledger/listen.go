@@ -95,14 +95,14 @@ func (l *Ledger) send(note Note) {
 		original := l.original(note.Serial) // all that happens to a publication's copies is part of its story
 		note.Serial, note.Copy = original, original != note.Serial
 		r := l.record(note.Serial)
-		note.Source, note.Due, note.Answer = l.steps[r.trail].stream.Source, r.due, r.answer
+		note.Source, note.Due, note.Answer = r.trail.stream.Source, r.due, r.answer
 		l.note = note
 		l.Listener.Note(&l.note)
 	}
 }
 
 func (l *Ledger) tellStored(serial Serial, queue *Queue, hops int64, relays []string, reason Reason) {
-	from := l.steps[l.record(serial).trail]
+	from := l.record(serial).trail
 	for from.parent != nil && from.isAtOrPast(queue, hops) {
 		from = from.parent
 	}
@@ -120,7 +120,7 @@ func (l *Ledger) tellFate(serial Serial, a *Account, enter func()) {
 	before := a.Counts
 	enter()
 	r := l.record(serial)
-	source := l.steps[r.trail].stream.Source
+	source := r.trail.stream.Source
 	l.fate = Fate{Serial: serial, Source: source, Number: source.issued, Counts: a.Counts, Due: r.due, Latency: r.stored - r.due}
 	l.fate.Counts.Subtract(&before)
 	for i := range l.copiesOf(serial) {

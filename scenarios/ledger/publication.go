@@ -128,7 +128,7 @@ func (l *Ledger) lastRetained() map[string]Serial {
 // enterPublication enters a publication's answer, and its copies' fates.
 func (l *Ledger) enterPublication(a *Account, serial Serial, lastRetained map[string]Serial) {
 	r, audience := l.record(serial), l.audienceOf(serial)
-	end := l.steps[r.trail]
+	end := r.trail
 	entered, happened := a.enterAnswer(r, end), r.answer == Accepted || r.seen&owed != 0 || l.turnedUp(serial)
 	if r.seen&onLocal != 0 {
 		a.note(result.Misdelivered, 1, r, end)
@@ -142,7 +142,7 @@ func (l *Ledger) enterPublication(a *Account, serial Serial, lastRetained map[st
 	for i, stream := range audience.streams {
 		c, copies := l.record(serial+1+Serial(i)), l.copies(serial+1+Serial(i))
 		if !entered {
-			a.enterUnwanted(c, l.steps[c.trail], copies)
+			a.enterUnwanted(c, c.trail, copies)
 			continue
 		}
 		since, ever := stream.owedSince()
@@ -160,7 +160,7 @@ func (l *Ledger) enterPublication(a *Account, serial Serial, lastRetained map[st
 		if stream.Subscription.Private && l.takenByAnother(serial+1+Serial(i)) {
 			c.seen |= misdelivered
 		}
-		at := l.steps[c.trail]
+		at := c.trail
 		if c.reason != 0 {
 			a.Reasons[a.reasonWords[c.reason]]++
 		}

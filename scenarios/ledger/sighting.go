@@ -5,7 +5,7 @@ func (l *Ledger) FlowOf(s Sighting) *Flow {
 	if s.serial < 0 {
 		return nil
 	}
-	return l.steps[l.record(s.serial).trail].stream.flow
+	return l.record(s.serial).trail.stream.flow
 }
 
 // Spoilt is the sighting of a body that its application has found to be wrong, whatever its checksum says.

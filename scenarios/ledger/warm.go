@@ -10,7 +10,7 @@ const (
 )
 
 // Fetch draws into the cache what the stream's next message will touch first.
-func (s *Stream) Fetch() { warm.Slice(s.firstSteps[:1]); warm.Value(&s.root) }
+func (s *Stream) Fetch() { warm.Until(&s.root, &s.firstSteps[0].delivered) }
 
 // warmFrom fetches the streams of the messages that were put just after one that has crossed its
 // first channel, since in a fleet they are the likeliest to follow it.
@@ -21,13 +21,13 @@ func (l *Ledger) warmFrom(serial Serial) {
 	l.warmed = min(serial+lookAhead, l.count)
 	var ends [lookAhead]*step
 	for i := range l.warmed - serial {
-		ends[i] = l.steps[l.record(serial+i).trail]
+		ends[i] = l.record(serial + i).trail
 	}
 	for _, end := range ends[:l.warmed-serial] {
-		warm.Until(end, &end.relays)
+		warm.Value(end)
 	}
 	for _, end := range ends[:l.warmed-serial] {
-		warm.Until(end.stream, &end.stream.root)
+		warm.Until(&end.stream.flow, &end.stream.root)
 		warm.Slice(end.stream.firstSteps[1:])
 	}
 }

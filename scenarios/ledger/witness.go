@@ -16,12 +16,19 @@ type step struct {
 	likely *step
 	hops   int64
 	id     stepID
-	relays []string
+	via    *[]string // the relays, if there were any
 	// delivered counts the messages whose trail ends here, when the ledger is closed.
 	delivered int64
 }
 
 type stepID int32
+
+func (s *step) relays() []string {
+	if s.via == nil {
+		return nil
+	}
+	return *s.via
+}
 
 type fork struct {
 	from *step
@@ -71,7 +78,7 @@ func (s *Stream) newStep() *step {
 }
 
 func (s *step) is(queue *Queue, hops int64, relays []string) bool {
-	return s != nil && s.queue == queue && s.hops == hops && slices.Equal(s.relays, relays)
+	return s != nil && s.queue == queue && s.hops == hops && slices.Equal(s.relays(), relays)
 }
 
 // isAtOrPast is false for the queue from which its own queue manager dead-letters a message.
@@ -98,7 +105,10 @@ func (l *Ledger) stepFrom(from *step, queue *Queue, hops int64, relays []string)
 		}
 	}
 	from.likely = from.stream.newStep()
-	*from.likely = step{stream: from.stream, parent: from, queue: queue, hops: hops, relays: slices.Clone(relays)}
+	*from.likely = step{stream: from.stream, parent: from, queue: queue, hops: hops}
+	if len(relays) > 0 {
+		from.likely.via = new(slices.Clone(relays))
+	}
 	l.addStep(from.likely)
 	return from.likely
 }
@@ -111,9 +121,9 @@ func (l *Ledger) Stored(body []byte, queue *Queue, hops int64, relays []string, 
 		return
 	}
 	r := l.record(serial)
-	end := l.steps[r.trail]
+	end := r.trail
 	if reason != 0 && end.parent != nil && end.queue.Kind != Transit && end.queue.Owner == queue.Owner {
-		hops, relays = end.hops, end.relays // it was backed out, so it has come as far as before
+		hops, relays = end.hops, end.relays() // it was backed out, so it has come as far as before
 	}
 	if l.Listener != nil {
 		l.tellStored(serial, queue, hops, relays, reason)
@@ -136,17 +146,17 @@ func (l *Ledger) Stored(body []byte, queue *Queue, hops int64, relays []string, 
 			return // a copy further back; the trail is that of the one in front
 		}
 	}
-	r.trail, r.stored = l.stepFrom(from, queue, hops, relays).id, now
+	r.trail, r.stored = l.stepFrom(from, queue, hops, relays), now
 }
 
 // correctTrail is for a message that turns up elsewhere than the engine last said.
 func (l *Ledger) correctTrail(r *record, queue *Queue, now time.Duration) {
-	end := l.steps[r.trail]
+	end := r.trail
 	if s := end.back(queue); s != nil {
-		r.trail = s.id
+		r.trail = s
 		return
 	}
-	r.trail, r.stored = l.stepFrom(end, queue, end.hops+1, nil).id, now
+	r.trail, r.stored = l.stepFrom(end, queue, end.hops+1, nil), now
 }
 
 // back is the trail's last step on a queue, or nil.
@@ -165,7 +175,7 @@ func (l *Ledger) Expired(body []byte, queue *Queue, now time.Duration) {
 	}
 	l.tell(WasExpired, serial, queue, 0)
 	r := l.record(serial)
-	at := l.steps[r.trail].back(queue)
+	at := r.trail.back(queue)
 	if at == nil && queue.Kind == Transit && l.audienceOf(serial) != nil {
 		at = l.stepFrom(&l.streamOf(serial).root, queue, 1, nil) // a publication has many trails, of which one is kept
 	}
@@ -174,7 +184,7 @@ func (l *Ledger) Expired(body []byte, queue *Queue, now time.Duration) {
 	}
 	if since, lifetime := l.life(serial, at); lifetime > 0 && now >= since+lifetime {
 		if r.seen |= expired; r.copies == 0 {
-			r.trail = at.id
+			r.trail = at
 		}
 	}
 }
@@ -188,7 +198,7 @@ func (l *Ledger) life(serial Serial, at *step) (since, lifetime time.Duration) {
 		return l.putAt(serial), flow.Expiry
 	case flow.Confirm && at.parent.parent == nil && at.hops == 0:
 		return l.putAt(serial), at.queue.Expiry
-	case at.id == r.trail:
+	case at == r.trail:
 		return r.stored, at.queue.Expiry
 	}
 	return r.due, at.queue.Expiry // only the time of its last storing is kept
@@ -210,5 +220,5 @@ func (s *step) path() []string {
 	if s.hops == s.parent.hops {
 		return s.parent.path()
 	}
-	return append(append(s.parent.path(), s.relays...), s.queue.Owner)
+	return append(append(s.parent.path(), s.relays()...), s.queue.Owner)
 }

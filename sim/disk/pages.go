@@ -55,11 +55,10 @@ type content struct {
 func (c *content) from(offset int64) []byte {
 	at := uint64(offset)
 	if at < smallPart {
-		page := &c.small[at/smallSize]
-		if *page == nil {
-			*page = c.pool.small.get()
+		if c.small[at/smallSize] == nil {
+			c.small[at/smallSize] = c.pool.small.get()
 		}
-		return (*page)[at%smallSize:]
+		return c.small[at/smallSize][at%smallSize:]
 	}
 	if at -= smallPart; at/largeSize == uint64(len(c.large)) {
 		c.large = append(c.large, c.pool.large.get())

@@ -14,9 +14,12 @@ func (d *Disk) Follow(b *warm.Batch) {
 
 func (f *file) Fetch() { warm.Until(f, &f.name) }
 
+// Follow fetches where a small record would go. A small page that it reaches is given to the file now.
 func (f *file) Follow(*warm.Batch) {
-	if f.size%smallSize > 0 {
-		rest := f.from(f.size)
-		warm.Slice(rest[:min(len(rest), 320)])
+	const usualRecord = 340
+	for at, end := f.size, min(f.size+usualRecord, smallPart); at < end; {
+		rest := f.from(at)
+		warm.Slice(rest[:min(int64(len(rest)), end-at)])
+		at += int64(len(rest))
 	}
 }
