@@ -3,7 +3,6 @@ package scenarios
 import (
 	"cmp"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/mqesim/mqesim/scenarios/result"
 	"github.com/mqesim/mqesim/scenarios/spec"
 	"github.com/mqesim/mqesim/scenarios/verdict"
-	"github.com/mqesim/mqesim/topologies"
 )
 
 // Options say how scenarios are run. The zero Options runs each once, with its own seed, on every core.
@@ -81,28 +79,6 @@ func dropSilent(scenario *spec.Scenario, runs []result.Run) {
 			for i := range runs {
 				runs[i].Flows = slices.Delete(runs[i].Flows, place, place+1)
 			}
-		}
-	}
-}
-
-// MakeRoom spares the garbage collector from marking a fleet again and again as it starts up, and,
-// until release is called, from running after every few small runs. The collector paces itself by
-// the heap that it last found live, and a block that is never touched adds to that at no cost.
-func MakeRoom(t *topologies.Topology, runs int) (release func()) {
-	const forEachQMgr, forSeveralRuns, most = 24 << 10, 16 << 20, 256 << 20
-	size := min(int64(len(t.QMgrs))*forEachQMgr, most)
-	if size > forSeveralRuns {
-		once := make([]byte, size)
-		runtime.GC()
-		runtime.KeepAlive(once)
-	}
-	var lasting []byte
-	if runs > 1 {
-		lasting = make([]byte, forSeveralRuns)
-	}
-	return func() {
-		if runtime.KeepAlive(lasting); size > forSeveralRuns {
-			runtime.GC() // The fleet is garbage by now, and the reports can have its memory.
 		}
 	}
 }
