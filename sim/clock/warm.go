@@ -15,7 +15,7 @@ const (
 	// batchSize is how many events' needs it holds at once, with room to spare.
 	batchSize = 128
 	// lookAhead is how many slots' lists are fetched side by side.
-	lookAhead = 8
+	lookAhead = 6
 )
 
 // warmer fetches what the next events of a large fleet will touch.
@@ -26,7 +26,7 @@ type warmer struct {
 
 // warmUp is for the timers of a slot that has just been reached.
 func (c *Clock) warmUp(t *Timer) {
-	if c.timers < manyTimers || t.slot < digits[20].row || t.slot >= digits[32].row {
+	if c.timers < manyTimers || t.slot < digits[21].row || t.slot >= digits[32].row {
 		return
 	}
 	if c.fetchedTo-t.slot-1 >= lookAhead {

@@ -5,15 +5,15 @@ import (
 	"time"
 )
 
-// A time is cut into digits of these widths, the least first. The third counts milliseconds, or
-// nearly, up to four seconds. It is the widest, so that most timers go straight to their last slot.
-var digitBits = [...]uint8{10, 10, 12, 9, 9, 9, 4}
+// A time is cut into digits of these widths, the least first. The fourth counts two milliseconds at a
+// time, up to four seconds. It is the widest, so that most timers go straight to their last slot.
+var digitBits = [...]uint8{7, 7, 7, 11, 7, 7, 7, 7, 3}
 
 // slot is a place in the wheel. Each digit has a row of them, and a lower one holds earlier timers.
 type slot uint16
 
 const (
-	slots = 1 << 13
+	slots = 47 * 64
 	// dueSlot is never used. It stands for the list of timers that are due.
 	dueSlot = slots - 1
 )
@@ -45,7 +45,7 @@ type wheel struct {
 	due    *Timer
 	dueEnd **Timer
 	// occupied has a bit for each slot that has a timer, and summary one for each word of those.
-	summary  [slots / 64 / 64]uint64
+	summary  uint64
 	occupied [slots / 64]uint64
 	// slots are lists, the newest first.
 	slots [slots]*Timer
@@ -53,7 +53,7 @@ type wheel struct {
 
 func (c *Clock) slotFor(at time.Duration) slot {
 	d := &digits[(bits.Len64(uint64(at^c.now)|1)-1)&63]
-	return (d.row + slot(uint32(at>>(d.shift&63))&d.mask)) % slots
+	return d.row + slot(uint32(at>>(d.shift&63))&d.mask)
 }
 
 func (w *wheel) insert(t *Timer, s slot) {
@@ -65,7 +65,7 @@ func (w *wheel) insert(t *Timer, s slot) {
 		return
 	}
 	w.occupied[s/64] |= 1 << (s % 64)
-	w.summary[s/64/64] |= 1 << (s / 64 % 64)
+	w.summary |= 1 << (s / 64 % 64)
 }
 
 func (w *wheel) makeDue(t *Timer) {
@@ -73,7 +73,7 @@ func (w *wheel) makeDue(t *Timer) {
 }
 
 func (w *wheel) remove(t *Timer) {
-	next, link, s := t.next, t.link, t.slot%slots
+	next, link, s := t.next, t.link, t.slot
 	switch *link = next; {
 	case next != nil:
 		next.link = link
@@ -87,7 +87,7 @@ func (w *wheel) remove(t *Timer) {
 func (w *wheel) vacate(s slot) {
 	word := &w.occupied[s/64]
 	if *word &^= 1 << (s % 64); *word == 0 {
-		w.summary[s/64/64] &^= 1 << (s / 64 % 64)
+		w.summary &^= 1 << (s / 64 % 64)
 	}
 }
 
@@ -97,14 +97,11 @@ func (c *Clock) next() *Timer {
 		c.remove(t)
 		return t
 	}
-	summary, word := c.summary[0], 0
-	if summary == 0 {
-		if summary, word = c.summary[1], 64; summary == 0 {
-			return nil
-		}
+	if c.summary == 0 {
+		return nil
 	}
-	word += bits.TrailingZeros64(summary) & 63
-	s := slot(word*64+bits.TrailingZeros64(c.occupied[word%len(c.occupied)])) % slots
+	word := bits.TrailingZeros64(c.summary)
+	s := slot(word*64 + bits.TrailingZeros64(c.occupied[word]))
 	t := c.slots[s]
 	c.slots[s] = nil
 	if c.vacate(s); t.next != nil {
