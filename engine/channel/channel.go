@@ -229,7 +229,7 @@ func (c *Channel) establish() {
 	c.heardAt, c.usedAt = now, now
 	if c.packets != nil {
 		c.packets.Write(c.unsent)
-		c.unsent = nil
+		c.dropUnsent()
 	}
 	c.touch()
 	c.watch.Set(c.nextCheck())
@@ -240,7 +240,7 @@ func send[B wire.Body](c *Channel, circuit wire.CircuitID, body B) {
 	if c.packets != nil && c.state == established {
 		c.packets.Write(wire.Append(c.packets.Draft(wire.HeaderRoom+maxUnpacked+security.TagSize), circuit, body, false))
 	} else if c.Live() {
-		c.unsent = wire.Append(c.unsent, circuit, body, c.packets == nil)
+		c.unsent = wire.Append(c.waiting(), circuit, body, c.packets == nil)
 	}
 	c.touch()
 }
@@ -266,9 +266,24 @@ func (c *Channel) flushStream() {
 	}
 	c.socket.Send(c.unsent)
 	c.sentAt = c.set.now
-	if c.unsent = c.unsent[:0]; cap(c.unsent) > 1<<20 {
-		c.unsent = nil
+	c.dropUnsent()
+}
+
+// waiting is the unsent frames, to be appended to. A channel has a buffer only while it has some.
+func (c *Channel) waiting() []byte {
+	buffers := c.set.Buffers
+	if last := len(buffers.unsent) - 1; c.unsent == nil && last >= 0 {
+		c.unsent, buffers.unsent = buffers.unsent[last], buffers.unsent[:last]
 	}
+	return c.unsent
+}
+
+func (c *Channel) dropUnsent() {
+	const largestKept, mostKept = 2 * mostUnsent, 16
+	if buffers := c.set.Buffers; c.unsent != nil && cap(c.unsent) <= largestKept && len(buffers.unsent) < mostKept {
+		buffers.unsent = append(buffers.unsent, c.unsent[:0])
+	}
+	c.unsent = nil
 }
 
 func (c *Channel) close() {

@@ -104,7 +104,8 @@ func (c Circuit) SendData(data *wire.Data) {
 		if len(channel.unsent) >= mostUnsent {
 			channel.flushStream()
 		}
-		start, b := len(channel.unsent), data.Put(wire.Begin(slices.Grow(channel.unsent, room), wire.DataKind, c.ID))
+		start := len(channel.unsent)
+		b := data.Put(wire.Begin(slices.Grow(channel.waiting(), room), wire.DataKind, c.ID))
 		wire.End(b[start:])
 		channel.unsent = wire.AppendChecksum(b, start)
 	}

@@ -28,6 +28,7 @@ type Buffers struct {
 	// Onlooker is nil unless messages are being traced.
 	Onlooker Onlooker
 
+	unsent                             [][]byte
 	packets                            datagram.Pool
 	sealed, opened, covered, uncovered []byte
 	workshop                           compress.Workshop

@@ -67,7 +67,7 @@ func (s *swarm) aim(after time.Duration) time.Duration {
 	var last *sim.Moment
 	scenarios.Watch(s.scenario(), s.seed, func(m sim.Moment) bool {
 		if m.Kind == kind && m.At >= after && (m.Node == node || anyNode && slices.Contains(s.nodes, m.Node)) {
-			last = &m
+			last = new(m)
 			skip--
 		}
 		return skip >= 0

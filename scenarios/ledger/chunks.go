@@ -9,9 +9,9 @@ import (
 // have all come to an end are packed to a third. That loses nothing: a chunk is opened again if one
 // of its messages should turn up once more.
 const (
-	chunkSize = 1 << 10
+	chunkSize = 1 << 7
 	// openChunks is how many stay open whatever they hold.
-	openChunks = 256
+	openChunks = 2048
 )
 
 type chunk struct {

@@ -86,7 +86,12 @@ func (t *times) summary() *result.Times {
 // ranked is the time that would be at this place if they were sorted. It narrows down a range of
 // values by counting, which takes a few passes where a sort would take a tenth of a run.
 func (t *times) ranked(rank int64) time.Duration {
-	const digitBits = 11
+	const digitBits, few = 11, 256
+	if t.count <= few {
+		sorted := slices.Concat(t.blocks...)
+		slices.Sort(sorted)
+		return sorted[rank]
+	}
 	low, high := t.least, t.most
 	for low < high {
 		shift := max(0, bits.Len64(uint64(high-low))-digitBits)
