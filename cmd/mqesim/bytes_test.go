@@ -51,6 +51,7 @@ var _ = Describe("The JSON", func() {
 			Expect(resultOf(program, "2")).To(Equal(reference()))
 		},
 		EntryDescription("%[1]s"),
+		Entry(nil, "GOFLAGS=-pgo=auto", true),
 		Entry(nil, "GOAMD64=v1", true),
 		Entry(nil, "GOAMD64=v3", cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasBMI2),
 		Entry(nil, "GOARCH=386", true),

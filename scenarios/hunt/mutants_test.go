@@ -79,7 +79,7 @@ func (m mutant) build(folder string) string {
 	Expect(os.WriteFile(changed, []byte(m.source()), 0o600)).To(Succeed())
 	Expect(os.WriteFile(overlay, replacement, 0o600)).To(Succeed())
 	// Debugging data would only slow each build.
-	output, err := exec.Command("go", "build", "-gcflags=github.com/mqesim/...=-dwarf=false", "-ldflags=-s -w", "-overlay", overlay, "-o", command, root+"/cmd/mqesim").CombinedOutput()
+	output, err := exec.Command("go", "build", "-pgo=off", "-gcflags=github.com/mqesim/...=-dwarf=false", "-ldflags=-s -w", "-overlay", overlay, "-o", command, root+"/cmd/mqesim").CombinedOutput()
 	Expect(err).NotTo(HaveOccurred(), "%s", output)
 	return command
 }
