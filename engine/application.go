@@ -82,8 +82,9 @@ type attachment struct {
 	subscriptions    []*subscription // that are not durable
 	outputs          map[defs.Address]*Output
 	outgoing         message.Message // scratch
-	// waiting says that it has a get which found nothing.
+	// waiting says that it has a get which found nothing, and waiters is set if that waits apart.
 	waiting bool
+	waiters *waiters
 	// number and name go with the next answer.
 	number int64
 	name   defs.Name
@@ -196,9 +197,11 @@ func (a *attachment) put(c *Call) {
 	m.Priority = min(m.Priority, defs.PriorityOf(defs.Levels-1))
 	switch {
 	case len(m.Topic) > 0 && c.Outside:
-		a.settle(q.brokerOf().publish(q.encode(m)))
+		a.settle(q.brokerOf().publish(m))
 	case len(m.Topic) > 0:
-		a.unit.publications = append(a.unit.publications, q.encode(m))
+		p := publication{held: q.encode(m)}
+		p.held.decode(&p.Message)
+		a.unit.publications = append(a.unit.publications, p)
 		a.settle(refusal{})
 	case c.Outside && q.ibm != nil:
 		a.output(c).Put(m, 0, a)
@@ -268,7 +271,9 @@ func (a *attachment) end() {
 		return
 	}
 	q := a.q
-	a.attachment = nil
+	if a.attachment = nil; a.waiters != nil {
+		a.waiters.remove(a)
+	}
 	q.rollBack(&a.unit, defs.OK)
 	q.releaseEmitted()
 	for _, s := range a.subscriptions {

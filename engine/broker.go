@@ -26,14 +26,15 @@ type broker struct {
 	interests     []*interest
 	neighbours    collections.Table[defs.Name, *neighbour]
 	subscriptions map[defs.Name]*subscription
-	retained      collections.Table[topic.Topic, *retained]
+	retained      topic.Shelf[retained]
 
 	unit  unit
 	retry channel.Timer
 	turn  int64 // counts publications, so that a neighbour is sent each once
 	// The rest is scratch.
-	matches                       []*[2]*interest
-	incoming, published, outgoing message.Message
+	matches            []*[2]*interest
+	selected           []*[]*subscription
+	incoming, outgoing message.Message
 }
 
 // subscription is one at this broker.
@@ -48,7 +49,6 @@ type subscription struct {
 
 // retained is a topic's last retained publication. Its note is empty if it is not persistent.
 type retained struct {
-	topic topic.Topic
 	order entryID
 	data  []byte
 	note  *note
@@ -63,8 +63,8 @@ func (q *QueueManager) brokerOf() *broker {
 }
 
 // publish commits a publication, and the get that brought it if there was one, unless it says why it cannot.
-func (b *broker) publish(e *entry) refusal {
-	b.unit.publications = append(b.unit.publications, e)
+func (b *broker) publish(m *message.Message) refusal {
+	b.unit.publications = append(b.unit.publications, publication{Message: *m})
 	why := b.q.prepare(&b.unit)
 	if why.reason == defs.OK {
 		b.q.commit(&b.unit)
@@ -75,8 +75,7 @@ func (b *broker) publish(e *entry) refusal {
 }
 
 // spread adds a publication's copies to a unit. Only one that nobody durable waits for may be left out.
-func (b *broker) spread(u *unit, e *entry) refusal {
-	m := e.decode(&b.published)
+func (b *broker) spread(u *unit, m *message.Message) refusal {
 	if _, disabled := b.q.table.TopicSettings(topic.Topic(m.Topic)); disabled {
 		return refusal{defs.PutDisabled, defs.CodePutInhibited}
 	}
@@ -97,9 +96,12 @@ func (b *broker) spread(u *unit, e *entry) refusal {
 }
 
 func (b *broker) serve(u *unit, in *interest, m *message.Message) refusal {
-	for s := range in.selecting(m.Fields) {
-		if why := b.copyTo(u, s.to, s.copyOf(m)); why.reason != defs.OK && !b.setAside(u, s, &b.outgoing, why.reason) {
-			return why
+	b.selected = in.own.Match(b.selected[:0], m.Fields)
+	for _, alike := range b.selected {
+		for _, s := range *alike {
+			if why := b.copyTo(u, s.to, s.copyOf(m)); why.reason != defs.OK && !b.setAside(u, s, &b.outgoing, why.reason) {
+				return why
+			}
 		}
 	}
 	for _, n := range in.wanting {
@@ -190,7 +192,7 @@ func (b *broker) take(m *message.Message) refusal {
 		if own.Kind == message.Replayed {
 			own.Kind = message.Retained
 		}
-		return b.publish(b.q.encode(&own))
+		return b.publish(&own)
 	}
 	b.q.commit(&b.unit)
 	return refusal{}
@@ -198,8 +200,11 @@ func (b *broker) take(m *message.Message) refusal {
 
 // hasHad reports whether a replayed publication, or a later one on its topic, has been here.
 func (b *broker) hasHad(m *message.Message) bool {
-	last := b.retained.Get(topic.Topic(m.Topic))
-	if m.Kind != message.Replayed || last == nil {
+	if m.Kind != message.Replayed {
+		return false
+	}
+	last := b.retained.At(topic.Topic(m.Topic))
+	if last.data == nil {
 		return false
 	}
 	var had message.Message
@@ -208,43 +213,35 @@ func (b *broker) hasHad(m *message.Message) bool {
 }
 
 // retain keeps a publication that is being committed, if it asks for that.
-func (b *broker) retain(e *entry) {
-	var m message.Message
-	if e.decode(&m).Kind != message.Retained {
+func (b *broker) retain(m *message.Message) {
+	if m.Kind != message.Retained {
 		return
 	}
 	q, r := b.q, b.retainedOn(topic.Topic(m.Topic))
 	q.lastEntry++
-	if r.order, r.data = q.lastEntry, append(r.data[:0], e.data...); m.NonPersistent {
+	if r.order, r.data = q.lastEntry, m.Append(r.data[:0]); m.NonPersistent {
 		q.setNote(r.note, nil)
 	} else {
-		q.setNote(r.note, q.appendRetained(codec.AppendNumber(nil, r.order), e.data))
+		q.setNote(r.note, q.appendRetained(codec.AppendNumber(nil, r.order), r.data))
 	}
 	q.dependOnNotes()
 }
 
 func (b *broker) retainedOn(name topic.Topic) *retained {
-	r := b.retained.Get(name)
-	if r == nil {
-		r = &retained{topic: name, note: b.q.noteOf(retainedNote, string(name))}
-		b.retained.Add(name, r)
+	r := b.retained.At(name)
+	if r.note == nil {
+		r.note = b.q.noteOf(retainedNote, string(name))
 	}
 	return r
 }
 
 // replay shows the retained publications that fit a pattern, in the order in which they came.
 func (b *broker) replay(pattern topic.Pattern, show func(*message.Message)) {
-	var found []*retained
-	if !pattern.IsExact() {
-		fits := pattern.Matcher()
-		found = slices.DeleteFunc(slices.Collect(b.retained.Values()), func(r *retained) bool { return !fits(r.topic) })
-	} else if r := b.retained.Get(topic.Topic(pattern)); r != nil {
-		found = append(found, r)
-	}
+	found := b.retained.Match(pattern)
 	slices.SortFunc(found, func(a, b *retained) int { return cmp.Compare(a.order, b.order) })
 	for _, r := range found {
 		var m message.Message
-		if m.Decode(r.data) == nil && (m.Expires == 0 || m.Expires > b.q.host.Wall()) {
+		if r.data != nil && m.Decode(r.data) == nil && (m.Expires == 0 || m.Expires > b.q.host.Wall()) {
 			show(&m)
 		}
 	}

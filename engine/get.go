@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"slices"
 
 	"github.com/mqesim/mqesim/engine/defs"
@@ -43,6 +44,8 @@ type getter struct {
 	// attachment is the session that asks, if one does, and inUnit says that its unit of work is to hold the message.
 	attachment *attachment
 	inUnit     bool
+	// ticket orders those that wait on one queue.
+	ticket int64
 }
 
 // Get gets the first message that fits, by priority and then by age. Its removal or lock is as
@@ -71,29 +74,13 @@ func (queue *queue) get(s Selection, g getter) {
 	}
 }
 
-// await has a getter wait. A session that wants a correlation id waits apart, so that no other message is shown to it.
 func (queue *queue) await(g getter) {
-	if g.attachment != nil {
+	queue.tickets++
+	if g.ticket = queue.tickets; g.attachment != nil {
 		g.attachment.waiting = true
 	}
-	if g.attachment == nil || g.filter == nil || len(g.filter.CorrelationID) == 0 {
+	if g.attachment == nil || g.filter == nil || !queue.awaitApart(g) {
 		queue.getters.Push(g)
-		return
-	}
-	if queue.awaited == nil {
-		queue.awaited = map[string][]getter{}
-	}
-	id := string(g.filter.CorrelationID)
-	queue.awaited[id] = append(queue.awaited[id], g)
-}
-
-func (queue *queue) wake(e *entry) {
-	var m message.Message
-	if woken := queue.awaited[string(e.decode(&m).CorrelationID)]; woken != nil {
-		delete(queue.awaited, string(m.CorrelationID))
-		for _, g := range woken {
-			queue.getters.Push(g)
-		}
 	}
 }
 
@@ -144,11 +131,14 @@ func (q *QueueManager) give(e *entry, g getter) {
 }
 
 func (queue *queue) serveGetters() {
-	if queue.getters.Len() == 0 {
+	if queue.getters.Len() == 0 && queue.awaited == nil {
 		return
 	}
 	queue.q.expireDue()
 	for i := 0; i < queue.getters.Len() && !queue.ready.empty(); {
+		if queue.awaited != nil {
+			queue.serveWoken(queue.getters.At(i).ticket)
+		}
 		if g := queue.getters.At(i); g.attachment != nil && !g.attachment.waiting {
 			queue.getters.Take(i) // its session has ended
 		} else if e := queue.choose(Selection{Filter: g.filter}); e != nil {
@@ -156,6 +146,9 @@ func (queue *queue) serveGetters() {
 		} else {
 			i++
 		}
+	}
+	if queue.awaited != nil {
+		queue.serveWoken(math.MaxInt64)
 	}
 }
 

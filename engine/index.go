@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"hash/crc32"
 	"iter"
 	"slices"
 
@@ -13,23 +14,27 @@ import (
 type index struct {
 	entries map[indexKey][]*entry // each in order
 	uses    []use
+	// The rest is scratch.
+	keys    []indexKey
+	decoded message.Message
 }
 
-// use is a kind of key. For fields it also says which.
+// use is a kind of key.
 type use struct {
-	by     indexedBy
-	fields string
+	by indexedBy
+	// like is a filter that has fields of the same names as all others of this use.
+	like message.Fields
 }
 
 // maxUses bounds what keeping the index costs. A filter that comes after so many is served by searching.
 const maxUses = 256
 
-type indexKey struct {
-	by    indexedBy
-	level uint8
-	id    message.ID
-	text  string
-}
+// indexKey is a checksum, the place of a use, and a level. Unlike messages may share one, so what it finds is still tested.
+type indexKey uint64
+
+func (k indexKey) atLevel(level uint8) indexKey { return k&^0xff | indexKey(level) }
+
+var keyTable = crc32.MakeTable(crc32.Castagnoli)
 
 type indexedBy uint8
 
@@ -51,38 +56,43 @@ func useOf(filter *message.Filter) use {
 	case len(filter.CorrelationID) > 0:
 		return use{by: byCorrelationID}
 	case len(filter.Fields) > 0:
-		return use{byFields, string(filter.Fields)}
+		return use{byFields, filter.Fields}
 	}
 	return use{}
 }
 
-// keyOf is the key under which a message is found, if it has one for this use.
-func (u use) keyOf(m *message.Message, level uint8) (key indexKey, has bool) {
-	switch key = (indexKey{by: u.by, level: level}); u.by {
+// sumOf is the checksum under which a message is found, if it has one for this use.
+func (u use) sumOf(m *message.Message) (sum uint32, has bool) {
+	switch u.by {
 	case byUniqueID:
-		key.id = m.ID
+		return uint32(m.ID.Origin) + uint32(m.ID.Serial), true
 	case byMessageID:
-		key.text = string(m.MessageID)
+		return crc32.Checksum(m.MessageID, keyTable), len(m.MessageID) > 0
 	case byCorrelationID:
-		key.text = string(m.CorrelationID)
-	default:
-		if m.Fields.Contains(message.Fields(u.fields)) {
-			key.text = u.fields
-		}
+		return crc32.Checksum(m.CorrelationID, keyTable), len(m.CorrelationID) > 0
 	}
-	return key, u.by == byUniqueID || key.text != ""
+	for like, rest := u.like.Cut(); like != nil; like, rest = rest.Cut() {
+		field := m.Fields.Namesake(like)
+		if field == nil {
+			return 0, false
+		}
+		sum = crc32.Update(sum, keyTable, field)
+	}
+	return sum, true
 }
 
-func (e *entry) keys(uses []use) iter.Seq[indexKey] {
-	return func(yield func(indexKey) bool) {
-		var m message.Message
-		e.decode(&m)
-		for _, u := range uses {
-			if key, has := u.keyOf(&m, e.level); has && !yield(key) {
-				return
-			}
+func keyOf(sum uint32, use int) indexKey { return indexKey(sum)<<32 | indexKey(use)<<8 }
+
+// keysOf are an entry's keys for the uses from some place on. They last until it is next called.
+func (x *index) keysOf(e *entry, from int) []indexKey {
+	m := e.decode(&x.decoded)
+	x.keys = x.keys[:0]
+	for place := from; place < len(x.uses); place++ {
+		if sum, has := x.uses[place].sumOf(m); has {
+			x.keys = append(x.keys, keyOf(sum, place).atLevel(e.level))
 		}
 	}
+	return x.keys
 }
 
 func placeIn(entries []*entry, e *entry) int {
@@ -90,17 +100,14 @@ func placeIn(entries []*entry, e *entry) int {
 	return place
 }
 
-func (x *index) add(e *entry) {
-	if x != nil {
-		x.addFor(x.uses, e)
-	}
-}
-
-func (x *index) addFor(uses []use, e *entry) {
-	for key := range e.keys(uses) {
+// add indexes an entry for the uses from some place on, and gives its keys.
+func (x *index) add(e *entry, from int) []indexKey {
+	keys := x.keysOf(e, from)
+	for _, key := range keys {
 		entries := x.entries[key]
 		x.entries[key] = slices.Insert(entries, placeIn(entries, e), e)
 	}
+	return keys
 }
 
 func (x *index) remove(e *entry) {
@@ -110,7 +117,7 @@ func (x *index) remove(e *entry) {
 }
 
 func (x *index) drop(e *entry) {
-	for key := range e.keys(x.uses) {
+	for _, key := range x.keysOf(e, 0) {
 		entries := x.entries[key]
 		switch place := placeIn(entries, e); {
 		case len(entries) == 1:
@@ -148,7 +155,7 @@ func (queue *queue) matching(filter *message.Filter) iter.Seq[*entry] {
 			if queue.ready.levels[level].first == nil || filter != nil && filter.Priority != 0 && filter.Priority.Level() != level {
 				continue
 			}
-			if key.level = uint8(level); indexed && slices.ContainsFunc(queue.index.entries[key], func(e *entry) bool { return !show(e) }) {
+			if indexed && slices.ContainsFunc(queue.index.entries[key.atLevel(uint8(level))], func(e *entry) bool { return !show(e) }) {
 				return
 			}
 			for e := queue.ready.levels[level].first; e != nil && !indexed; e = queue.ready.levels[level].after(e) {
@@ -169,14 +176,18 @@ func (queue *queue) keyFor(filter *message.Filter) (key indexKey, indexed bool) 
 	if queue.index == nil {
 		queue.index = &index{entries: map[indexKey][]*entry{}}
 	}
-	if x := queue.index; !slices.Contains(x.uses, u) {
+	x := queue.index
+	place := slices.IndexFunc(x.uses, func(known use) bool { return known.by == u.by && known.like.SameNames(u.like) })
+	if place < 0 {
 		if len(x.uses) >= maxUses && u.by == byFields {
 			return key, false
 		}
-		x.uses = append(x.uses, u)
+		place, x.uses = len(x.uses), append(x.uses, use{u.by, slices.Clone(u.like)})
 		for e := range queue.ready.all() {
-			x.addFor(x.uses[len(x.uses)-1:], e)
+			x.add(e, place)
 		}
 	}
-	return u.keyOf(&message.Message{ID: filter.ID, MessageID: filter.MessageID, CorrelationID: filter.CorrelationID, Fields: filter.Fields}, 0)
+	x.decoded = message.Message{ID: filter.ID, MessageID: filter.MessageID, CorrelationID: filter.CorrelationID, Fields: filter.Fields}
+	sum, _ := u.sumOf(&x.decoded)
+	return keyOf(sum, place), true
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/mqesim/mqesim/engine/codec"
@@ -35,8 +34,9 @@ type Lesson struct {
 type interest struct {
 	pattern topic.Pattern
 	durable bool
-	// own are this broker's subscriptions, by the first field of their filters.
-	own     map[string][]*subscription
+	// own are this broker's subscriptions, by their filters, and owned counts them.
+	own     message.Filters[[]*subscription]
+	owned   int
 	wanting []*neighbour
 	// settled says that every neighbour has been told.
 	settled bool
@@ -60,7 +60,7 @@ func durability(durable bool) int {
 func (b *broker) interestIn(pattern topic.Pattern, durable bool) *interest {
 	in := &b.tree.At(pattern)[durability(durable)]
 	if *in == nil {
-		*in = &interest{pattern: pattern, durable: durable, own: map[string][]*subscription{}}
+		*in = &interest{pattern: pattern, durable: durable}
 		b.interests = append(b.interests, *in)
 	}
 	return *in
@@ -75,34 +75,14 @@ func (b *broker) neighbour(name defs.Name) *neighbour {
 	return n
 }
 
-// selecting yields the subscriptions whose filters select these fields.
-func (in *interest) selecting(fields message.Fields) iter.Seq[*subscription] {
-	return func(yield func(*subscription) bool) {
-		var field message.Fields
-		for rest := fields; len(in.own) > 0; field, rest = rest.Cut() {
-			for _, s := range in.own[string(field)] {
-				if fields.Contains(s.filter) && !yield(s) {
-					return
-				}
-			}
-			if len(rest) == 0 {
-				return
-			}
-		}
-	}
-}
-
-func (s *subscription) key() string {
-	first, _ := s.filter.Cut()
-	return string(first)
-}
-
 // SubscriptionID is the correlation id of the publications that a broker's subscription is sent.
 func SubscriptionID(name, broker defs.Name) []byte { return []byte(name + "@" + broker) }
 
 func (b *broker) add(def *defs.Subscription, durable bool) *subscription {
 	s := &subscription{name: def.Name, id: SubscriptionID(def.Name, b.q.name()), interest: b.interestIn(def.Topic, durable), filter: def.Filter, to: def.To}
-	b.subscriptions[def.Name], s.interest.own[s.key()] = s, append(s.interest.own[s.key()], s)
+	alike := s.interest.own.At(s.filter)
+	b.subscriptions[def.Name], *alike = s, append(*alike, s)
+	s.interest.owned++
 	return s
 }
 
@@ -111,16 +91,16 @@ func (b *broker) unsubscribe(s *subscription) {
 	if delete(b.subscriptions, s.name); b.observer != nil {
 		b.observer.Unsubscribed(s.id)
 	}
-	if in.own[s.key()] = slices.DeleteFunc(in.own[s.key()], func(other *subscription) bool { return other == s }); len(in.own[s.key()]) == 0 {
-		delete(in.own, s.key())
-	}
+	alike := in.own.At(s.filter)
+	*alike = slices.DeleteFunc(*alike, func(other *subscription) bool { return other == s })
+	in.owned--
 	b.advertise(in)
 	b.q.boundary()
 }
 
 // advertise brings what the neighbours have been told of an interest up to date.
 func (b *broker) advertise(in *interest) {
-	forAll := len(in.own) > 0 || len(in.wanting) > 1
+	forAll := in.owned > 0 || len(in.wanting) > 1
 	if forAll && in.settled {
 		return
 	}
@@ -131,7 +111,7 @@ func (b *broker) advertise(in *interest) {
 }
 
 func (b *broker) inform(n *neighbour, in *interest) {
-	wanted := len(in.own) > 0 || len(in.wanting) > 1 || len(in.wanting) == 1 && in.wanting[0] != n
+	wanted := in.owned > 0 || len(in.wanting) > 1 || len(in.wanting) == 1 && in.wanting[0] != n
 	if told := b.q.notes[noteKey{toldNote, in.noteName(n)}]; wanted == (told != nil && told.holds()) {
 		return
 	}

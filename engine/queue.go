@@ -45,8 +45,11 @@ type queue struct {
 	getters   collections.FIFO[getter]
 	index     *index
 	listeners []Caller
-	// awaited are the getters that wait for a correlation id, until a message with it comes.
-	awaited map[string][]getter
+	awaited   *waitingRoom // nil until a getter waits apart
+	// tickets counts the getters that have waited.
+	tickets int64
+	// returned is the entry that a rollback last gave back. It may be gone.
+	returned *entry
 	// readers counts the sessions that have it open.
 	readers int
 	trigger *trigger // nil until it has had a monitor
@@ -202,7 +205,11 @@ func (q *QueueManager) makeReady(e *entry) {
 // offer is for an entry that has joined its local queue's ready ones.
 func (q *QueueManager) offer(e *entry) {
 	queue := e.place.queue
-	queue.index.add(e)
+	woken := false
+	if queue.index != nil {
+		keys := queue.index.add(e, 0)
+		woken = queue.awaited != nil && queue.awaited.wake(keys)
+	}
 	q.expiries.add(q, e)
 	if len(queue.listeners) > 0 {
 		queue.tellListeners(e)
@@ -210,13 +217,10 @@ func (q *QueueManager) offer(e *entry) {
 	if queue.stream {
 		q.inTransit++
 	}
-	if len(queue.awaited) > 0 {
-		queue.wake(e)
-	}
 	if queue.trigger != nil {
 		queue.count(e, +1)
 	}
-	if queue.getters.Len() > 0 || queue.trigger != nil || queue.stream && queue.heldUp == defs.OK {
+	if woken || queue.getters.Len() > 0 || queue.trigger != nil || queue.stream && queue.heldUp == defs.OK {
 		queue.stir()
 	}
 }

@@ -19,7 +19,14 @@ type unit struct {
 	// puts have room reserved on their queues.
 	puts []*entry
 	// publications become puts at the commit, so that they miss no subscription made before it.
-	publications []*entry
+	publications []publication
+}
+
+// publication is one that a unit is to spread.
+type publication struct {
+	message.Message
+	// held has its bytes, unless they are those of the call that commits it.
+	held *entry
 }
 
 // take adds an entry that has just been withdrawn.
@@ -28,10 +35,18 @@ func (u *unit) take(e *entry) {
 	u.gets.push(e)
 }
 
-// giveBack is makeReady, without a search from the front if the entry that lay ahead is still there.
+// waitsAhead reports whether an entry, which may be nil or gone, is ready on the same queue as another, and goes before it.
+func (e *entry) waitsAhead(of *entry) bool {
+	return e != nil && e.state == ready && !e.retired && e.next != nil && e.place.queue == of.place.queue && e.level == of.level && e.order < of.order
+}
+
+// giveBack is makeReady. It searches from the entry that lay ahead, or that was last given back, if that is still there.
 func (q *QueueManager) giveBack(e, ahead *entry) {
 	queue := e.place.queue
-	if ahead.state != ready || ahead.retired || ahead.next == nil || ahead.place.queue != queue || ahead.level != e.level || ahead.order >= e.order {
+	if last := queue.returned; last.waitsAhead(e) && (!ahead.waitsAhead(e) || ahead.order < last.order) {
+		ahead = last
+	}
+	if queue.returned = e; !ahead.waitsAhead(e) {
 		q.makeReady(e)
 		return
 	}
@@ -93,8 +108,8 @@ func (q *QueueManager) stage(u *unit, p *place, m *message.Message) {
 
 // prepare says why a unit cannot commit, if it cannot.
 func (q *QueueManager) prepare(u *unit) refusal {
-	for _, e := range u.publications {
-		if why := q.brokerOf().spread(u, e); why.reason != defs.OK {
+	for i := range u.publications {
+		if why := q.brokerOf().spread(u, &u.publications[i].Message); why.reason != defs.OK {
 			return why
 		}
 	}
@@ -109,10 +124,10 @@ func (q *QueueManager) prepare(u *unit) refusal {
 
 // commit makes a prepared unit final.
 func (q *QueueManager) commit(u *unit) {
-	for _, e := range u.publications {
-		q.broker.retain(e)
-		q.retire(e)
+	for i := range u.publications {
+		q.broker.retain(&u.publications[i].Message)
 	}
+	q.dropPublications(u)
 	for _, e := range u.puts {
 		e.place.queue.reserved--
 		q.lastEntry++
@@ -135,9 +150,9 @@ func (q *QueueManager) hasRoomFor(u *unit) bool {
 			size += e.size + message.MaxOverhead + units.Size(len(e.place.encoded))
 		}
 	}
-	for _, e := range u.publications {
-		if e.decode(&message.Message{}).Kind == message.Retained {
-			size += 2*units.Size(len(e.data)) + q.retainedOverhead() // its topic is also the note's name
+	for i := range u.publications {
+		if m := &u.publications[i].Message; m.Kind == message.Retained {
+			size += 2*(m.Size()+message.MaxOverhead) + q.retainedOverhead() // its topic is also the note's name
 		}
 	}
 	return size == 0 || q.journal == nil || q.journal.HasRoom(size)
@@ -152,11 +167,20 @@ func (q *QueueManager) dropPuts(u *unit) {
 	for _, e := range u.puts {
 		e.place.queue.reserved--
 		e.place.queue.stir()
-	}
-	for _, e := range slices.Concat(u.puts, u.publications) {
 		q.retire(e)
 	}
-	u.puts, u.publications = u.puts[:0], u.publications[:0]
+	u.puts = u.puts[:0]
+	q.dropPublications(u)
+}
+
+func (q *QueueManager) dropPublications(u *unit) {
+	for i := range u.publications {
+		if held := u.publications[i].held; held != nil {
+			q.retire(held)
+		}
+	}
+	clear(u.publications)
+	u.publications = u.publications[:0]
 }
 
 // rollBack undoes a unit. Each message that it got goes back to its place, or is set aside with the reason.

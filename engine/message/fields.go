@@ -68,3 +68,30 @@ func (f Fields) Contains(part Fields) bool {
 	}
 	return true
 }
+
+// Namesake is the field that has the name of another's first, or nil.
+func (f Fields) Namesake(other Fields) Fields {
+	for field, rest := f.Cut(); field != nil; field, rest = rest.Cut() {
+		if string(field.name()) == string(other.name()) {
+			return field
+		}
+	}
+	return nil
+}
+
+// SameNames reports whether two sets of fields differ in nothing but their values.
+func (f Fields) SameNames(other Fields) bool {
+	for {
+		var a, b Fields
+		a, f = f.Cut()
+		if b, other = other.Cut(); a == nil || b == nil || string(a.name()) != string(b.name()) {
+			return a == nil && b == nil
+		}
+	}
+}
+
+// name is that of the first field.
+func (f Fields) name() []byte {
+	r := codec.NewReader(f)
+	return r.Bytes()
+}

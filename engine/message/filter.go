@@ -24,3 +24,9 @@ func (f *Filter) Matches(m *Message) bool {
 			(f.Priority == 0 || f.Priority == m.Priority) &&
 			m.Fields.Contains(f.Fields)
 }
+
+// Equal reports whether two filters give the same.
+func (f *Filter) Equal(other *Filter) bool {
+	return f.ID == other.ID && f.Priority == other.Priority && bytes.Equal(f.Fields, other.Fields) &&
+		bytes.Equal(f.MessageID, other.MessageID) && bytes.Equal(f.CorrelationID, other.CorrelationID)
+}

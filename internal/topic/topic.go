@@ -101,10 +101,3 @@ func (t *Tree[V]) reach(n *node[V]) {
 		n.turn, t.next = t.turn, append(t.next, n)
 	}
 }
-
-// Matcher returns a test of whether the pattern fits a topic.
-func (p Pattern) Matcher() func(Topic) bool {
-	var tree Tree[struct{}]
-	tree.At(p)
-	return func(topic Topic) bool { return len(tree.Match(nil, topic)) > 0 }
-}

@@ -30,7 +30,11 @@ func fits(pattern, levels []string) bool {
 
 var _ = DescribeTable("A pattern",
 	func(pattern topic.Pattern, name topic.Topic, wanted bool) {
-		Expect(pattern.Matcher()(name)).To(Equal(wanted))
+		var tree topic.Tree[int]
+		var shelf topic.Shelf[int]
+		tree.At(pattern)
+		shelf.At(name)
+		Expect([]bool{len(tree.Match(nil, name)) > 0, len(shelf.Match(pattern)) > 0}).To(HaveEach(wanted))
 	},
 	Entry("with # fits its own level", topic.Pattern("a/#"), topic.Topic("a"), true),
 	Entry("with # in the middle fits many", topic.Pattern("a/#/d"), topic.Topic("a/b/c/d"), true),
@@ -51,6 +55,25 @@ var _ = It("A tree finds once each pattern that a plain search does", func() {
 			}
 		}
 		for _, text := range tree.Match(nil, topic.Topic(strings.Join(levels, "/"))) {
+			found = append(found, *text)
+		}
+		g.Expect(found).To(ConsistOf(wanted))
+	})
+})
+
+var _ = It("A shelf finds once each topic that a plain search does", func() {
+	property.Check(300, func(t *rapid.T, g Gomega) {
+		var shelf topic.Shelf[string]
+		var wanted, found []string
+		levels := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "", "+", "#"}), 1, 5)
+		pattern := levels.Draw(t, "pattern")
+		for _, name := range rapid.SliceOf(levels).Draw(t, "topics") {
+			text := strings.Join(name, "/")
+			if *shelf.At(topic.Topic(text)) = text; fits(pattern, name) && !slices.Contains(wanted, text) {
+				wanted = append(wanted, text)
+			}
+		}
+		for _, text := range shelf.Match(topic.Pattern(strings.Join(pattern, "/"))) {
 			found = append(found, *text)
 		}
 		g.Expect(found).To(ConsistOf(wanted))

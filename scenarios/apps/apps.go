@@ -41,8 +41,8 @@ type Run struct {
 
 	presences map[presenceKey]*presence
 	crews     []*crew
-	restless  int // the crew that was last found not to be at rest
-	awaited   map[spec.QueueRef][]*crew
+	restless  int                                          // the crew that was last found not to be at rest
+	awaited   map[spec.QueueRef]*message.Filters[struct{}] // the filters of each queue's consumers
 	doubts    []doubt
 	repeats   map[repeat]ledger.Serial
 	message   message.Message // scratch

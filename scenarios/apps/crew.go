@@ -2,7 +2,6 @@ package apps
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/mqesim/mqesim/engine"
@@ -21,10 +20,11 @@ type Service struct {
 	*Run
 	def *spec.Consumer
 	// Book is the ledger's part for what it puts.
-	Book    ledger.Flow
-	Figures result.Consumer
-	sources map[topologies.ID]*ledger.Source
-	hired   []*crew
+	Book      ledger.Flow
+	Figures   result.Consumer
+	sources   map[topologies.ID]*ledger.Source
+	hired     []*crew
+	signposts signposts
 }
 
 // crew is a service's workers on one queue, from one machine.
@@ -46,8 +46,8 @@ type crew struct {
 // StartService sets a consumer going that needs sessions.
 func (r *Run) StartService(def *spec.Consumer) *Service {
 	s := &Service{Run: r, def: def, Book: ledger.Flow{Name: def.Title, Confirm: true}, Figures: result.Consumer{Name: def.Title}, sources: map[topologies.ID]*ledger.Source{}}
-	if r.awaited == nil {
-		r.awaited = map[spec.QueueRef][]*crew{}
+	if s.signposts = signpostsOf(def.Routes); r.awaited == nil {
+		r.awaited = map[spec.QueueRef]*message.Filters[struct{}]{}
 	}
 	for _, ref := range def.Queues {
 		if s.sources[ref.Owner] == nil {
@@ -61,7 +61,10 @@ func (r *Run) StartService(def *spec.Consumer) *Service {
 				c.filter = &message.Filter{Fields: def.Filter}
 			}
 			if c.subscriber == nil {
-				r.awaited[ref] = append(r.awaited[ref], c)
+				if r.awaited[ref] == nil {
+					r.awaited[ref] = &message.Filters[struct{}]{}
+				}
+				r.awaited[ref].At(def.Filter)
 			}
 			r.Agenda.Hold()
 			r.World.Clock.NewTimer(c).Set(random.Within(&c.draws, def.Start))
@@ -148,7 +151,8 @@ func (r *Run) Awaited(queue spec.QueueRef, m *message.Message) bool {
 	if s := r.subscribers[string(m.CorrelationID)]; s != nil && s.crew != nil {
 		return true
 	}
-	return slices.ContainsFunc(r.awaited[queue], func(c *crew) bool { return c.filter.Matches(m) })
+	var room [4]*struct{}
+	return r.awaited[queue] != nil && len(r.awaited[queue].Match(room[:0], m.Fields)) > 0
 }
 
 // monitor is a trigger monitor, which starts a worker for each trigger message.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"runtime/debug"
+	"slices"
 
 	"github.com/mqesim/mqesim/engine"
 	"github.com/mqesim/mqesim/engine/defs"
@@ -22,11 +23,33 @@ func (c *crew) decide(got *engine.Answer, serial ledger.Serial) (targets []defs.
 	if c.def.Code != nil {
 		return c.askCode(&spec.Delivery{Message: got.Message, Backouts: got.Backouts})
 	}
-	targets, routed := c.def.TargetsOf(got.Message.Fields)
+	targets, routed := c.targetsOf(got.Message.Fields)
 	if !routed {
 		failure = defs.NoRoute
 	}
 	return targets, c.def.Reply, failure
+}
+
+// signposts find the first of a consumer's routes that a message fits.
+type signposts struct {
+	places message.Filters[int]
+	found  []*int // scratch
+}
+
+func signpostsOf(routes []spec.Route) (s signposts) {
+	for place, route := range slices.Backward(routes) {
+		*s.places.At(route.When) = place
+	}
+	return s
+}
+
+// targetsOf is where a message goes on to. It is not routed if there are routes, and nothing takes it.
+func (s *Service) targetsOf(fields message.Fields) (targets []defs.Address, routed bool) {
+	def, posts := s.def, &s.signposts
+	if posts.found = posts.places.Match(posts.found[:0], fields); len(posts.found) == 0 {
+		return def.Forward, len(def.Routes) == 0 || len(def.Forward) > 0
+	}
+	return def.Routes[*slices.MinFunc(posts.found, func(a, b *int) int { return *a - *b })].To, true
 }
 
 // poisoned reports whether a message can never be dealt with.

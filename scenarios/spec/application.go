@@ -115,13 +115,3 @@ func (h *Handling) Addresses() []defs.Address {
 	}
 	return all
 }
-
-// TargetsOf is where a message goes on to. It is not routed if there are routes, and nothing takes it.
-func (h *Handling) TargetsOf(fields message.Fields) (targets []defs.Address, routed bool) {
-	for _, route := range h.Routes {
-		if fields.Contains(route.When) {
-			return route.To, true
-		}
-	}
-	return h.Forward, len(h.Routes) == 0 || len(h.Forward) > 0
-}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mqesim/mqesim/engine/message"
+	"github.com/mqesim/mqesim/internal/topic"
 	"github.com/mqesim/mqesim/scenarios/result"
 	"github.com/mqesim/mqesim/topologies"
 )
@@ -21,6 +22,7 @@ type Unmatched struct {
 // Unmatched has at most one key of each consumer, and none that is meant.
 func (s *Scenario) Unmatched() (all []Unmatched) {
 	t := traffic{Scenario: s, hierarchies: map[int]map[topologies.ID]bool{}}
+	t.survey()
 	for place := range s.Consumers {
 		for _, key := range t.unmatched(place) {
 			if !s.bounds(place, key.Figure) {
@@ -43,6 +45,39 @@ type traffic struct {
 	*Scenario
 	// hierarchies are those that each flow publishes in, by their roots.
 	hierarchies map[int]map[topologies.ID]bool
+	// publishers are the flows, by their topics.
+	publishers topic.Shelf[[]int]
+	// setters are the flows that have each set of fields which a consumer asks for, in order.
+	setters  message.Filters[[]int]
+	requests bool
+}
+
+// survey reads the flows once for all the consumers.
+func (t *traffic) survey() {
+	for i := range t.Consumers {
+		c := &t.Consumers[i]
+		t.setters.At(c.Filter)
+		t.setters.At(c.Poison)
+		for _, route := range c.Routes {
+			t.setters.At(route.When)
+		}
+	}
+	var asked []*[]int
+	for place := 0; place < len(t.Flows) && len(t.Consumers) > 0; place++ {
+		f := &t.Flows[place]
+		t.requests = t.requests || f.Kind == message.Request
+		for _, name := range f.Topics {
+			*t.publishers.At(name) = append(*t.publishers.At(name), place)
+		}
+		for variant := range max(1, len(f.Fields)) {
+			asked = t.setters.Match(asked[:0], f.FieldsAt(variant))
+			for _, flows := range asked {
+				if len(*flows) == 0 || (*flows)[len(*flows)-1] != place {
+					*flows = append(*flows, place)
+				}
+			}
+		}
+	}
 }
 
 func (t *traffic) unmatched(place int) (keys []Unmatched) {
@@ -61,27 +96,22 @@ func (t *traffic) unmatched(place int) (keys []Unmatched) {
 	if c.Code == nil {
 		routes := slices.ContainsFunc(c.Routes, func(r Route) bool { return t.has(r.When) })
 		note(len(c.Routes) > 0 && !routes, "has only routes that no flow's fields match", result.Commits)
-		asked := c.Reply && slices.ContainsFunc(t.Flows, func(f Flow) bool { return f.Kind == message.Request })
-		note(c.Reply && !asked, "replies, and no flow has a reply_to", result.Commits)
+		note(c.Reply && !t.requests, "replies, and no flow has a reply_to", result.Commits)
 	}
 	return keys
 }
 
-func (s *Sending) sets(wanted message.Fields) bool {
-	return len(wanted) == 0 || slices.ContainsFunc(s.Fields, func(fields message.Fields) bool { return fields.Contains(wanted) })
-}
-
-func (t *traffic) has(wanted message.Fields) bool {
-	return slices.ContainsFunc(t.Flows, func(f Flow) bool { return f.sets(wanted) })
-}
+func (t *traffic) has(wanted message.Fields) bool { return len(*t.setters.At(wanted)) > 0 }
 
 // unpublished says why one of a subscriber's queues can get no publication, if that is so.
 func (t *traffic) unpublished(c *Consumer) (problem string) {
-	fits, problem := c.Topic.Matcher(), "subscribes to "+string(c.Topic)+", which matches no flow's topic"
+	problem = "subscribes to " + string(c.Topic) + ", which matches no flow's topic"
 	var publishers []int
-	for place := range t.Flows {
-		if f := &t.Flows[place]; slices.ContainsFunc(f.Topics, fits) {
-			if problem = "has a filter that no publication on its topic matches"; f.sets(c.Filter) {
+	selected := *t.setters.At(c.Filter)
+	for _, flows := range t.publishers.Match(c.Topic) {
+		problem = "has a filter that no publication on its topic matches"
+		for _, place := range *flows {
+			if _, sets := slices.BinarySearch(selected, place); sets {
 				publishers = append(publishers, place)
 			}
 		}
