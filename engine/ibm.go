@@ -22,7 +22,8 @@ type ibm struct {
 	outputs collections.Table[defs.Address, *Output]
 	usage   map[*route.Channel]route.Usage
 	turns   int64
-	spare   []route.Candidate
+	// era counts the changes that may reorder a route.Balancer's candidates, other than choices.
+	era int64
 }
 
 // beginIBM starts the channels that start out running, or that were running.

@@ -32,6 +32,7 @@ func (q *QueueManager) endStopped(end *defs.IBMChannel) bool {
 
 // operateChannel starts or stops both ends that this queue manager may have of a channel.
 func (q *QueueManager) operateChannel(name defs.Name, stop bool) {
+	q.ibm.era++ // the channel may have no sender yet
 	for s := range q.ibm.senders.Values() {
 		if s.def.Def.Name == name {
 			s.operate()
@@ -52,14 +53,16 @@ func (s *sender) operate() {
 	switch {
 	case l.q.stopped(s.def):
 		s.hangUp()
-		s.state, l.reason = route.Stopped, defs.ChannelStopped
+		s.become(route.Stopped)
+		l.reason = defs.ChannelStopped
 	case l.state == open || l.state == opening:
 		return
 	case s.dials():
 		l.endSession()
-		s.state, l.retries, l.reason = route.Starting, 0, defs.OK
+		s.become(route.Starting)
+		l.retries, l.reason = 0, defs.OK
 	default:
-		s.state = route.Inactive
+		s.become(route.Inactive)
 	}
 	s.remember()
 	if l.kick(); s.state == route.Stopped && s.def.Key != "" {

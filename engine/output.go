@@ -17,6 +17,9 @@ type Output struct {
 	QueuePersistence bool
 
 	candidates []route.Candidate
+	// balancer is nil until it has had a choice to make, and was made in this era.
+	balancer *route.Balancer
+	era      int64
 }
 
 // OpenOutput opens an address at an IBM MQ queue manager. If it leads nowhere, each put is refused.
@@ -65,8 +68,9 @@ func (o *Output) fillIn(m *message.Message, c *route.Candidate) {
 func (o *Output) choose() route.Candidate {
 	c := o.candidates[0]
 	if len(o.candidates) > 1 {
-		c = o.q.balance(o.candidates)
+		c = o.balance()
 		if c.IBM.Bound() {
+			o.balancer = nil
 			owner := c.IBM.Instance.Channel.Peer
 			o.candidates = slices.DeleteFunc(o.candidates, func(other route.Candidate) bool { return other.IBM.Instance.Channel.Peer != owner })
 		}
@@ -78,9 +82,16 @@ func (o *Output) choose() route.Candidate {
 }
 
 // balance runs the workload algorithm.
-func (q *QueueManager) balance(candidates []route.Candidate) route.Candidate {
-	q.ibm.spare = append(q.ibm.spare[:0], candidates...)
-	return route.Choose(q.ibm.spare, q.usageOf, q.table.Defs.IBM.RecentChannels)
+func (o *Output) balance() route.Candidate {
+	q := o.q
+	if o.balancer == nil {
+		o.balancer, o.era = &route.Balancer{Usage: q.usageOf, Recent: q.table.Defs.IBM.RecentChannels}, -1
+	}
+	if o.era != q.ibm.era {
+		o.era = q.ibm.era
+		o.balancer.Weigh(o.candidates)
+	}
+	return o.balancer.Choose()
 }
 
 func (q *QueueManager) usageOf(c *route.Channel) route.Usage {
@@ -100,6 +111,7 @@ func (q *QueueManager) noteChoice(c *route.Channel) {
 
 // levelLoads keeps a channel that is back from taking all that follows until it has caught up.
 func (q *QueueManager) levelLoads() {
+	q.ibm.era++
 	for c, usage := range q.ibm.usage {
 		q.ibm.usage[c] = route.Usage{Turn: usage.Turn}
 	}

@@ -17,7 +17,7 @@ func (s *sender) reassign() {
 		if ways[e.place] == nil {
 			continue
 		}
-		c := q.balance(ways[e.place])
+		c := ways[e.place].balance()
 		if !q.usable(&c) {
 			continue // an earlier move has made it fail
 		}
@@ -28,16 +28,16 @@ func (s *sender) reassign() {
 	}
 }
 
-// betterWays are the candidates for each of the sender's places whose messages could go another way now.
-func (s *sender) betterWays() map[*place][]route.Candidate {
-	q, ways := s.lane.q, map[*place][]route.Candidate{}
+// betterWays have the candidates for each of the sender's places whose messages could go another way now.
+func (s *sender) betterWays() map[*place]*Output {
+	q, ways := s.lane.q, map[*place]*Output{}
 	for _, p := range s.places {
 		if p.pinned {
 			continue
 		}
-		candidates := q.output(p.address, route.Reassigned).candidates
-		if c := q.balance(candidates); q.usable(&c) {
-			ways[p] = candidates
+		o := q.output(p.address, route.Reassigned)
+		if c := o.balance(); q.usable(&c) {
+			ways[p] = o
 		}
 	}
 	return ways

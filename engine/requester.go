@@ -67,7 +67,8 @@ func (s *sender) answer(circuit channel.Circuit) {
 	} else if circuit.Close(wire.Close{Done: true}); l.state == open || l.state == opening {
 		return
 	}
-	s.state, l.retries, l.state, l.reason = route.Starting, 0, idle, defs.OK
+	s.become(route.Starting)
+	l.retries, l.state, l.reason = 0, idle, defs.OK
 	s.remember()
 	l.kick()
 }

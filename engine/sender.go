@@ -15,7 +15,8 @@ type sender struct {
 	way
 	lane *lane
 	// def is nil for a transmission queue that no channel serves.
-	def   *route.Channel
+	def *route.Channel
+	// state is changed only by become.
 	state route.State
 	// remembered is where it would take up again after a restart.
 	remembered standpoint
@@ -51,6 +52,13 @@ func (q *QueueManager) newSender(l *lane) *sender {
 	return s
 }
 
+func (s *sender) become(state route.State) {
+	if max(state, route.Running) != max(s.state, route.Running) {
+		s.lane.q.ibm.era++
+	}
+	s.state = state
+}
+
 // dials is false for a server that only a requester can start.
 func (s *sender) dials() bool {
 	return s.def.Def.Type != defs.ServerChannel || s.def.Def.ConnectionName != ""
@@ -60,7 +68,8 @@ func (s *sender) dials() bool {
 func (s *sender) kick() {
 	l := s.lane
 	if s.state == route.Inactive && s.triggered() {
-		s.state, l.reason = route.Starting, defs.OK
+		s.become(route.Starting)
+		l.reason = defs.OK
 		s.remember()
 	}
 	switch {
@@ -104,7 +113,8 @@ func (s *sender) begun() {
 	if s.state == route.Retrying {
 		l.q.levelLoads()
 	}
-	s.state, s.header, l.maxSize = route.Running, nil, s.def.MaxSize
+	s.become(route.Running)
+	s.header, l.maxSize = nil, s.def.MaxSize
 	if l.empty() {
 		l.retries, l.reason = 0, defs.OK
 	}
@@ -132,7 +142,7 @@ func (s *sender) changed() {
 func (s *sender) idled() {
 	if s.lane.state == open && s.lane.empty() {
 		s.hangUp()
-		s.state = route.Inactive
+		s.become(route.Inactive)
 		s.remember()
 	}
 }
@@ -161,7 +171,7 @@ func (s *sender) failed(reason defs.Reason) {
 		l.heldUp(l.next(), reason)
 	}
 	if broke && s.dials() && s.allowance() > 0 {
-		s.state = route.Starting // the first attempt does not wait
+		s.become(route.Starting) // the first attempt does not wait
 		s.open()
 		return
 	}
@@ -200,11 +210,12 @@ func (s *sender) retryLater() {
 	}
 	switch {
 	case !s.dials():
-		s.state = route.Inactive
+		s.become(route.Inactive)
 	case l.retries >= s.allowance():
-		s.state = route.Stopped
+		s.become(route.Stopped)
 	default:
-		s.state, l.state = route.Retrying, resting
+		s.become(route.Retrying)
+		l.state = resting
 		l.retries++
 		l.timer.Set(l.q.host.Now() + max(retry.Interval, leastRetry))
 		return

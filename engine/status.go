@@ -75,9 +75,11 @@ func (q *QueueManager) resumeChannels() {
 	}
 	for s := range q.ibm.senders.Values() {
 		if q.stopped(s.def) {
-			s.state, s.remembered.state = route.Stopped, route.Stopped
+			s.become(route.Stopped)
+			s.remembered.state = route.Stopped
 		} else if st := q.ibm.statuses.Get(s.name()); st != nil {
-			s.state, s.lane.retries, s.remembered = st.state, st.retries, st.standpoint
+			s.become(st.state)
+			s.lane.retries, s.remembered = st.retries, st.standpoint
 		}
 	}
 }

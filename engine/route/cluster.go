@@ -60,7 +60,12 @@ func (o opening) balanceQueue(address defs.Address, own *defs.IBMQueue) bool {
 		}
 	}
 	useAny := own != nil && own.Type == defs.QLocal && (own.UseQueue == defs.UseAny || own.UseQueue == defs.UseAsQMgr && o.Defs.IBM.UseAnyQueue)
-	return o.offer(address, append(instances, o.instances(address.Queue, false)...), !useAny || o.arrival == FromCluster)
+	useLocal := !useAny || o.arrival == FromCluster
+	// Where the shortlist would have only its own, each member is spared a look at all the others.
+	if own == nil || !useLocal || own.PutDisabled || o.ibm.directory.highest[address.Queue] != (standing{instances[0].Channel.Def.Rank, own.Rank}) {
+		instances = append(instances, o.instances(address.Queue, false)...)
+	}
+	return o.offer(address, instances, useLocal)
 }
 
 // balanceQMgr offers the ways to a member or an advertised alias, and reports whether there are any.

@@ -25,9 +25,14 @@ type Directory struct {
 	byKey     map[defs.Name]*Channel
 	numbers   map[*defs.Connection]int
 	adverts   map[defs.Name][]Advert
+	// highest are the highest ranks among the instances of each advertised name.
+	highest map[defs.Name]standing
 	// advertised are the keys of adverts, in file order.
 	advertised []defs.Name
 }
+
+// standing is the CLWLRANK of a channel, and of a queue.
+type standing struct{ channel, queue int }
 
 type site struct {
 	Site
@@ -59,7 +64,7 @@ type Advert struct {
 func NewDirectory(all []Site) *Directory {
 	d := &Directory{
 		sites: map[defs.Name]*site{}, callers: map[defs.Address]*site{}, listeners: map[defs.Address]defs.Name{},
-		byKey: map[defs.Name]*Channel{}, numbers: map[*defs.Connection]int{}, adverts: map[defs.Name][]Advert{},
+		byKey: map[defs.Name]*Channel{}, numbers: map[*defs.Connection]int{}, adverts: map[defs.Name][]Advert{}, highest: map[defs.Name]standing{},
 	}
 	var sites []*site
 	for _, s := range all {
@@ -108,6 +113,10 @@ func (d *Directory) addSite(given Site) *site {
 				d.advertised = append(d.advertised, object.Name)
 			}
 			d.adverts[object.Name] = append(d.adverts[object.Name], Advert{s.Name, object})
+			for _, c := range s.receivers {
+				best := d.highest[object.Name]
+				d.highest[object.Name] = standing{max(best.channel, c.Def.Rank), max(best.queue, object.Rank)}
+			}
 		}
 	}
 	return s

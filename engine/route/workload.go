@@ -1,7 +1,6 @@
 package route
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/mqesim/mqesim/engine/defs"
@@ -9,7 +8,7 @@ import (
 
 // This file is IBM MQ's cluster workload algorithm, as pure functions. Resolve applies the steps
 // that only read definitions (shortlist), so its candidates are all that could ever be chosen.
-// Prefer adds the states of the channels, and Choose how much each has been used.
+// Prefer adds the states of the channels, and a Balancer how much each has been used.
 
 // keepHighest keeps those with the highest value, in order.
 func keepHighest[T any](items []T, value func(*T) int) []T {
@@ -101,19 +100,5 @@ func keepBestNetworks(candidates []Candidate) []Candidate {
 	return keepHighest(candidates, func(candidate *Candidate) int {
 		c := candidate.IBM.Instance.Channel
 		return c.Def.NetworkPriority - best[c.Peer]
-	})
-}
-
-// Choose is steps 7 to 11, where recent is CLWLMRUC. It overwrites the candidates.
-func Choose(candidates []Candidate, usage func(*Channel) Usage, recent int64) Candidate {
-	candidates = Prefer(candidates, usage)
-	of := func(c Candidate) Usage { return usage(c.IBM.Instance.Channel) }
-	if 0 < recent && recent < int64(len(candidates)) {
-		slices.SortStableFunc(candidates, func(a, b Candidate) int { return cmp.Compare(of(b).Turn, of(a).Turn) })
-		candidates = candidates[:recent]
-	}
-	return slices.MinFunc(candidates, func(a, b Candidate) int {
-		x, y := of(a), of(b)
-		return cmp.Or(cmp.Compare(x.Load, y.Load), cmp.Compare(x.Turn, y.Turn))
 	})
 }
