@@ -44,7 +44,7 @@ func (q *QueueManager) redefineOutlets() {
 	q.outlets = collections.Table[outletKey, *outlet]{}
 	for o := range old.Values() {
 		def := q.table.Connection(o.def.Name)
-		if def == nil || !dialsAlike(*def, *o.def) || q.outlets.Get(outletKey{def, o.secured}) != nil {
+		if def == nil || def != o.def && !dialsAlike(*def, *o.def) || q.outlets.Get(outletKey{def, o.secured}) != nil {
 			if o.dialled != nil {
 				o.dialled.End()
 			}

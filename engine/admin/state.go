@@ -47,24 +47,88 @@ type State struct {
 	file    *defs.QMgr
 	changes map[Object]*Change
 	last    int64
+	// places are those of the file's objects among their kind. It is nil until there is a change.
+	places map[Object]int64
+	// The ranks of Defs' queues and connections rise: the file's keep their places, and new ones follow by their Order.
+	queueRanks, connectionRanks []int64
 }
 
 // NewState is the state with no change.
 func NewState(file *defs.QMgr) *State { return &State{Defs: file, file: file} }
 
-// With is the state after some changes.
+// With is the state after some changes. It shares with this one the kinds of definition that they leave alone.
 func (s *State) With(changes ...*Change) *State {
-	next := &State{Defs: s.Defs, file: s.file, changes: map[Object]*Change{}, last: s.last}
-	maps.Copy(next.changes, s.changes)
-	for _, c := range changes {
-		if next.changes[c.Object], next.last = c, max(next.last, c.Order); s.Void(c) {
+	next, own := *s, *s.Defs
+	if next.changes = maps.Clone(s.changes); s.places == nil {
+		next.changes, next.places = map[Object]*Change{}, map[Object]int64{}
+		next.queueRanks = rankFile(next.places, own.Queues, queueObject)
+		next.connectionRanks = rankFile(next.places, own.Connections, connectionObject)
+	}
+	queues, connections := ranked[defs.Queue]{own.Queues, next.queueRanks, false}, ranked[defs.Connection]{own.Connections, next.connectionRanks, false}
+	for _, c := range slices.SortedStableFunc(slices.Values(changes), byOrder) {
+		if next.changes[c.Object], next.last = c, max(next.last, c.Order); next.Void(c) {
 			delete(next.changes, c.Object)
+		}
+		switch kind := c.Object.Kind; {
+		case kind == Queue:
+			if q := queues.set(next.rankOf(c), c.Queue); q != nil {
+				q.At, q.StorageAt = cmp.Or(q.At, own.At), cmp.Or(q.StorageAt, own.StorageAt)
+			}
+		case kind == Connection:
+			if connection := connections.set(next.rankOf(c), c.Connection); connection != nil {
+				connection.At = cmp.Or(connection.At, own.At)
+			}
+		case kind == Properties && c.Properties != nil:
+			own.Aliases, own.Listeners, own.Undeliverable = c.Properties.Aliases, c.Properties.Listeners, c.Properties.Undeliverable
 		}
 	}
 	if s.file.IBM == nil {
-		next.Defs = next.overlay()
+		own.Queues, next.queueRanks, own.Connections, next.connectionRanks = queues.items, queues.ranks, connections.items, connections.ranks
+		next.Defs = &own
 	}
-	return next
+	return &next
+}
+
+func rankFile[T any](places map[Object]int64, file []T, objectOf func(*T) Object) []int64 {
+	ranks := make([]int64, len(file))
+	for i := range file {
+		ranks[i], places[objectOf(&file[i])] = int64(i), int64(i)
+	}
+	return ranks
+}
+
+func (s *State) rankOf(c *Change) int64 {
+	if place, inFile := s.places[c.Object]; inFile {
+		return place
+	}
+	return int64(len(s.places)) + c.Order
+}
+
+// ranked is definitions in the order of their ranks. It copies them before it first changes any.
+type ranked[T any] struct {
+	items  []T
+	ranks  []int64
+	copied bool
+}
+
+// set replaces or adds the definition of a rank, and gives its copy. With nil it removes it.
+func (r *ranked[T]) set(rank int64, definition *T) *T {
+	if !r.copied {
+		r.items, r.ranks, r.copied = append(make([]T, 0, len(r.items)+1), r.items...), slices.Clone(r.ranks), true
+	}
+	place, found := slices.BinarySearch(r.ranks, rank)
+	switch {
+	case definition == nil && found:
+		r.items, r.ranks = slices.Delete(r.items, place, place+1), slices.Delete(r.ranks, place, place+1)
+		return nil
+	case definition == nil:
+		return nil
+	case found:
+		r.items[place] = *definition
+	default:
+		r.items, r.ranks = slices.Insert(r.items, place, *definition), slices.Insert(r.ranks, place, rank)
+	}
+	return &r.items[place]
 }
 
 // Void reports whether a change need not be kept, since it deletes a queue that the file lacks.
@@ -73,9 +137,7 @@ func (s *State) Void(c *Change) bool {
 		!slices.ContainsFunc(s.file.Queues, func(q defs.Queue) bool { return route.KeyOf(&q) == c.Object.QueueKey })
 }
 
-func (s *State) inOrder() []*Change {
-	return slices.SortedFunc(maps.Values(s.changes), func(a, b *Change) int { return cmp.Compare(a.Order, b.Order) })
-}
+func byOrder(a, b *Change) int { return cmp.Compare(a.Order, b.Order) }
 
 func queueObject(q *defs.Queue) Object { return Object{Queue, route.KeyOf(q)} }
 
@@ -83,48 +145,10 @@ func connectionObject(c *defs.Connection) Object { return named(Connection, c.Na
 
 func named(kind Kind, name defs.Name) Object { return Object{kind, route.QueueKey{Name: name}} }
 
-func (s *State) overlay() *defs.QMgr {
-	q, changes := *s.file, s.inOrder()
-	q.Queues = overlaid(q.Queues, changes, queueObject, func(c *Change) *defs.Queue { return c.Queue })
-	q.Connections = overlaid(q.Connections, changes, connectionObject, func(c *Change) *defs.Connection { return c.Connection })
-	for i := range q.Queues {
-		q.Queues[i].At, q.Queues[i].StorageAt = cmp.Or(q.Queues[i].At, q.At), cmp.Or(q.Queues[i].StorageAt, q.StorageAt)
-	}
-	for i := range q.Connections {
-		q.Connections[i].At = cmp.Or(q.Connections[i].At, q.At)
-	}
-	if c := s.changes[Object{Kind: Properties}]; c != nil && c.Properties != nil {
-		q.Aliases, q.Listeners, q.Undeliverable = c.Properties.Aliases, c.Properties.Listeners, c.Properties.Undeliverable
-	}
-	return &q
-}
-
-// overlaid keeps the file's definitions in their places, and adds new ones after them.
-func overlaid[T any](file []T, changes []*Change, objectOf func(*T) Object, of func(*Change) *T) []T {
-	all, places := make([]*T, len(file)), make(map[Object]int, len(file))
-	for i := range file {
-		all[i], places[objectOf(&file[i])] = &file[i], i
-	}
-	for _, c := range changes {
-		if place, found := places[c.Object]; found {
-			all[place] = of(c)
-		} else {
-			all = append(all, of(c))
-		}
-	}
-	result := make([]T, 0, len(all))
-	for _, definition := range all {
-		if definition != nil {
-			result = append(result, *definition)
-		}
-	}
-	return result
-}
-
 // Former yields the direct connections that changes have done away with.
 func (s *State) Former() iter.Seq[*defs.Connection] {
 	return func(yield func(*defs.Connection) bool) {
-		for _, c := range s.inOrder() {
+		for _, c := range slices.SortedFunc(maps.Values(s.changes), byOrder) {
 			for i := range c.Former {
 				if !yield(&c.Former[i]) {
 					return

@@ -133,12 +133,7 @@ func (t *Table) Listing(qmgr defs.Name) *defs.Queue {
 	if queue := t.listed[qmgr]; queue != nil {
 		return queue
 	}
-	for _, l := range t.patterns {
-		if l.pattern.Match(string(qmgr)) {
-			return l.queue
-		}
-	}
-	return nil
+	return t.patterns.First(string(qmgr))
 }
 
 // ReadsQueueName reports whether the same request for another queue could be resolved otherwise

@@ -25,19 +25,15 @@ type Table struct {
 	connections   map[defs.Name]*defs.Connection
 	renames       map[defs.Name]*defs.Connection // by alias
 	listed        map[defs.Name]*defs.Queue      // store-and-forward queues, by exact destination
-	patterns      []listing
+	patterns      pattern.List[*defs.Queue]
 	queues        map[QueueKey]*defs.Queue
 	homeServers   []*defs.Queue
+	onward        []*defs.Queue // those that are not local
 	exits         map[*defs.Connection]Exit
 	numbers       map[*defs.Connection]int
 	backoutQueues map[*defs.Queue]bool
 	journals      bool
 	ibm           *ibmTable // nil for MQe
-}
-
-type listing struct {
-	pattern pattern.Pattern
-	queue   *defs.Queue
 }
 
 // QueueKey identifies a queue among its queue manager's.
@@ -51,12 +47,16 @@ func KeyOf(queue *defs.Queue) QueueKey { return QueueKey{queue.Type, queue.Name,
 
 // Compile makes the table for some definitions, which need not make sense. For IBM MQ see Directory.Compile.
 func Compile(qmgr *defs.QMgr) *Table {
+	var counts [defs.Transmission + 1]int
+	for i := range qmgr.Queues {
+		counts[min(qmgr.Queues[i].Type, defs.Transmission)]++
+	}
 	t := &Table{
 		Defs:         qmgr,
 		journals:     qmgr.Storage != defs.Memory,
 		aliases:      map[defs.Name]bool{},
-		local:        map[defs.Name]*defs.Queue{},
-		remote:       map[defs.Address]*defs.Queue{},
+		local:        make(map[defs.Name]*defs.Queue, counts[defs.Local]+len(defs.BuiltInQueues)),
+		remote:       make(map[defs.Address]*defs.Queue, counts[defs.Remote]),
 		remoteOwners: map[defs.Name]bool{},
 		connections:  make(map[defs.Name]*defs.Connection, len(qmgr.Connections)),
 		renames:      map[defs.Name]*defs.Connection{},
@@ -105,6 +105,9 @@ func (t *Table) addQueue(queue *defs.Queue) {
 	keepFirst(t.queues, KeyOf(queue), queue)
 	t.nameQueue(queue.Name, queue)
 	t.journals = t.journals || queue.Stores() && queue.Storage != defs.Memory
+	if queue.Type != defs.Local {
+		t.onward = append(t.onward, queue)
+	}
 	if queue.Type == defs.HomeServer {
 		t.homeServers = append(t.homeServers, queue)
 	}
@@ -112,7 +115,7 @@ func (t *Table) addQueue(queue *defs.Queue) {
 		if destination.IsExact() {
 			keepFirst(t.listed, defs.Name(destination), queue)
 		} else {
-			t.patterns = append(t.patterns, listing{destination, queue})
+			t.patterns.Add(destination, queue)
 		}
 	}
 }
