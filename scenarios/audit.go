@@ -1,7 +1,6 @@
 package scenarios
 
 import (
-	"bytes"
 	"slices"
 	"time"
 
@@ -13,13 +12,14 @@ import (
 	"github.com/mqesim/mqesim/scenarios/apps"
 	"github.com/mqesim/mqesim/scenarios/result"
 	"github.com/mqesim/mqesim/sim"
+	"github.com/mqesim/mqesim/topologies"
 )
 
 // Redefined keeps each version, since a message is rightly delivered wherever one of them led.
 // Those that recovery comes up with have been seen before.
 func (w *nodeWatch) Redefined(table *route.Table) {
 	if !w.run.recovering {
-		w.run.walker.Remember(w.node.ID, table)
+		w.run.destinations.redefined(w.node.ID, table)
 	}
 }
 
@@ -41,6 +41,7 @@ func (w *nodeWatch) noteErrand(content engine.Content) {
 
 // audit lists what came of each admin message.
 func (r *run) audit() (deeds []result.Deed) {
+	trails := map[topologies.ID]map[string]admin.Deed{}
 	for _, e := range r.operators.Errands {
 		def := r.operators.Defs[e.Table]
 		deed := result.Deed{
@@ -54,7 +55,10 @@ func (r *run) audit() (deeds []result.Deed) {
 		case e.Refusal != defs.OK:
 			deed.Outcome, deed.Problem = result.NotSent, e.Refusal.String()
 		default:
-			r.unanswered(&deed, e)
+			if trails[e.Target] == nil {
+				trails[e.Target] = r.watches[e.Target].trail()
+			}
+			r.unanswered(&deed, e, trails[e.Target])
 		}
 		deeds = append(deeds, deed)
 	}
@@ -74,17 +78,23 @@ func answered(deed *result.Deed, e *apps.Errand) {
 	}
 }
 
-func (r *run) unanswered(deed *result.Deed, e *apps.Errand) {
-	deed.Outcome, deed.Problem = result.Unanswered, r.errandsLeft[string(e.Key)]
-	qm, err := r.watches[e.Target].inspect()
-	if err != nil {
-		return
+// trail is the queue manager's audit trail, as far as it can be read, with the first deed for each request.
+func (w *nodeWatch) trail() map[string]admin.Deed {
+	byRequest := map[string]admin.Deed{}
+	if qm, err := w.inspect(); err == nil {
+		for _, deed := range slices.Backward(qm.Audit()) {
+			byRequest[string(deed.Request)] = deed
+		}
 	}
-	trail := qm.Audit()
-	if place := slices.IndexFunc(trail, func(d admin.Deed) bool { return bytes.Equal(d.Request, e.Key) }); place >= 0 {
-		deed.Taken, deed.Purged = sinceEpoch(trail[place].When), trail[place].Purged
-		if problem := trail[place].Problem; problem != "" {
-			deed.Problem = "it failed, as " + problem + "; " + deed.Problem
+	return byRequest
+}
+
+func (r *run) unanswered(deed *result.Deed, e *apps.Errand, trail map[string]admin.Deed) {
+	deed.Outcome, deed.Problem = result.Unanswered, r.errandsLeft[string(e.Key)]
+	if taken, found := trail[string(e.Key)]; found {
+		deed.Taken, deed.Purged = sinceEpoch(taken.When), taken.Purged
+		if taken.Problem != "" {
+			deed.Problem = "it failed, as " + taken.Problem + "; " + deed.Problem
 		}
 	}
 }

@@ -49,8 +49,7 @@ type run struct {
 	watches     []nodeWatch
 	damage      []verdict.Damage
 
-	walker       *analysis.Walker
-	destinations []analysis.Destination // scratch
+	destinations destinations
 	stallTimer   *clock.Timer
 	stopped      bool
 	// witness is the queue manager that was last found to have work left.
@@ -90,9 +89,9 @@ func newRun(scenario *spec.Scenario, seed random.Seed, taps ...func(*run)) *run 
 	if scenario.Protected() {
 		world.Protect()
 	}
-	r := &run{scenario: scenario, world: world, clock: world.Clock, walker: analysis.NewWalker(scenario.Topology)}
+	r := &run{scenario: scenario, world: world, clock: world.Clock, destinations: destinations{walker: analysis.NewWalker(scenario.Topology)}}
 	r.agenda = apps.Agenda{Clock: r.clock, Settle: scenario.Settle}
-	r.apps = apps.Run{World: world, Ledger: &r.ledger, Agenda: &r.agenda, BookOf: r.bookOf, LeadsTo: r.leadsTo, Find: r.find, Compresses: scenario.Compresses()}
+	r.apps = apps.Run{World: world, Ledger: &r.ledger, Agenda: &r.agenda, BookOf: r.bookOf, LeadsTo: r.destinations.leadsTo, Find: r.destinations.find, Compresses: scenario.Compresses()}
 	for i := range scenario.Rules {
 		r.apps.Install(&scenario.Rules[i])
 	}
@@ -171,20 +170,6 @@ func (r *run) killPrograms() {
 	}
 }
 
-func (r *run) leadsTo(source topologies.ID, address defs.Address, queue *ledger.Queue) bool {
-	r.destinations = r.walker.Destinations(r.destinations[:0], source, address)
-	return slices.ContainsFunc(r.destinations, func(d analysis.Destination) bool {
-		return (string(d.Queue) == queue.Name || string(defs.ModelName(d.Queue)) == queue.Name) && string(r.world.Nodes[d.Owner].Name) == queue.Owner
-	})
-}
-
-func (r *run) find(source topologies.ID, address defs.Address) (spec.QueueRef, bool) {
-	if r.destinations = r.walker.Destinations(r.destinations[:0], source, address); len(r.destinations) == 0 {
-		return spec.QueueRef{}, false
-	}
-	return spec.QueueRef{Owner: r.destinations[0].Owner, Name: r.destinations[0].Queue}, true
-}
-
 type faultAgenda struct {
 	*apps.Agenda
 	run *run
@@ -232,7 +217,17 @@ func (r *run) nodesDrained() bool {
 
 func (w *nodeWatch) hasWork() bool {
 	qm, err := w.inspect()
-	return err != nil || w.node.State() == sim.Stopping || qm.Busy() || slices.ContainsFunc(w.consumed, func(name defs.Name) bool { return qm.Reserve(name).Depth() > 0 })
+	if err != nil || w.node.State() == sim.Stopping || qm.Busy() {
+		return true
+	}
+	// The queue that last had a message is asked first.
+	for range w.consumed {
+		if qm.Reserve(w.consumed[w.lastBusy]).Depth() > 0 {
+			return true
+		}
+		w.lastBusy = (w.lastBusy + 1) % len(w.consumed)
+	}
+	return false
 }
 
 // inspect recovers the disk of a queue manager that is down only once, unless a fault has struck since.

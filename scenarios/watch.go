@@ -26,6 +26,7 @@ type nodeWatch struct {
 	peakChannels int
 	// consumed are the queues that have a consumer.
 	consumed []defs.Name
+	lastBusy int // a place in consumed
 	// remains is the queue manager as recovered from a copy of its disk, while it is down.
 	remains   *engine.QueueManager
 	remainsAt int

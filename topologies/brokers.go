@@ -54,9 +54,9 @@ func (q QMgr) TopicOf(address defs.Address) topic.Topic {
 	if q.Defs.IBM == nil || address.QMgr != "" && address.QMgr != q.Name {
 		return ""
 	}
-	for _, alias := range q.Defs.IBM.Queues {
+	if alias := q.Table().Object(address.Queue); alias != nil && alias.ToTopic && !alias.PutDisabled {
 		for _, object := range q.Defs.IBM.Topics {
-			if alias.Name == address.Queue && alias.ToTopic && !alias.PutDisabled && object.Name == alias.Target {
+			if object.Name == alias.Target {
 				return object.Topic
 			}
 		}
