@@ -61,6 +61,8 @@ var _ = DescribeTable("one mistake in a scenario gives one message", refusedOnce
 	Entry("for a pattern of targets", table("flow", "from = 'Hub', to = 'Q@Vna*', count = 1"), `did you mean "Van*"?`),
 	Entry("for half an address", table("flow", "from = 'Hub', to = 'Q@', count = 1"), "lacks a name"),
 	Entry("for a consumer of a remote queue", table("consumer", "queue = 'Readings@Van1'"), "matches no local queue"),
+	Entry("for a consumer whose default name is taken", table("consumer", "name = 'consumer2', queue = 'Jobs@Van1' }, { queue = 'Jobs@Van2'"), "needs a name"),
+	Entry("for a consumer with another's default name", table("consumer", "queue = 'Jobs@Van1' }, { name = 'consumer1', queue = 'Jobs@Van2'"), "defined twice"),
 	Entry("for a misspelt queue", table("consumer", "queue = 'jobs@Van*'"), `did you mean "Jobs@Van*"?`),
 	Entry("for a fault with no time", table("fault", "kind = 'crash', qmgr = 'Hub'"), "needs at or every"),
 	Entry("for a misspelt kind", table("fault", "kind = 'clok', qmgr = 'Hub', at = 0, offset = '1h'"), `did you mean "clock"?`),

@@ -29,7 +29,7 @@ func (r *reader) readConsumers() {
 		c.Title, c.Workers = cmp.Or(c.Name, "consumer"+strconv.Itoa(i+1)), int(workers)
 		r.readHandling(t, &c)
 		t.Close()
-		if r.checkHandling(t, &c); c.Patterned && !t.Has("name") {
+		if r.checkHandling(t, &c); !t.Has("name") {
 			seen.Claim(t, c.Title)
 		}
 		r.workers.Charge(t, "workers", int64(len(c.Queues))*int64(max(1, len(c.On), len(c.Clients))), workers)
