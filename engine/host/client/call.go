@@ -57,6 +57,9 @@ type call struct {
 	err      error
 }
 
+// largestScratch keeps one large message from taking memory for as long as the client lives.
+const largestScratch = 64 << 10
+
 // begin sends a request, or has it wait for a connection. A put is given its id here, in the order of sending.
 func (c *Client) begin(ctx context.Context, r calls.Request, m *message.Message) (*call, error) {
 	if err := c.takeSlot(ctx, r.Verb); err != nil {
@@ -68,8 +71,9 @@ func (c *Client) begin(ctx context.Context, r calls.Request, m *message.Message)
 	c.lastTag++
 	if p.tag, r.Tag, r.Thread = c.lastTag, c.lastTag, thread; m != nil {
 		m.ID = message.ID{Origin: c.session, Serial: int64(p.tag)}
-		c.scratch = m.Append(c.scratch[:0])
-		p.id, r.Body = m.ID, c.scratch
+		if p.id, r.Body = m.ID, m.Append(c.scratch[:0]); cap(r.Body) <= largestScratch {
+			c.scratch = r.Body
+		}
 	}
 	const overhead = 64
 	p.frame = r.Append(make([]byte, 0, len(r.Body)+overhead))
