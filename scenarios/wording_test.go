@@ -64,7 +64,11 @@ var _ = DescribeTable("a failure says what happened, where and why",
 		`stuck: 1 of 10 messages of flow "f"`,
 		`It is locked on Q@A, by a get or put that was never confirmed.`,
 		`The crash of A at 1m5s (s.toml:4) never ends, since it has no "for".`),
-	Entry("stuck in many places", []string{pushed, fleetTen, set("qmgr.A", "count=5"), set("flow.f", "to=Typo@B")},
+	Entry("stuck throughout a fleet", []string{pushed, fleetTen, set("qmgr.A", "count=5"), set("flow.f", "to=Typo@B")},
+		`stuck: 50 of 50 messages of flow "f"`,
+		`They are on Out@A1 and that queue of 4 other members (s.toml:1), held up as unknown_queue.`,
+		`The queue manager in the address has no local queue with that name or alias.`),
+	Entry("stuck in many places", []string{`qmgr = [` + senders("A1", "A2", "A3", "A4", "A5") + target + `]`, fleetTen, set("flow.f", "to=Typo@B")},
 		`stuck: 50 of 50 messages of flow "f"`,
 		`10 are on Out@A1 (s.toml:1), held up as unknown_queue.`,
 		`The queue manager in the address has no local queue with that name or alias.`,
@@ -138,3 +142,11 @@ var _ = It("names the fault in the JSON, the same by whatever path the file was 
 	}
 	Expect(asJSON("some/where/s.toml")).To(And(Equal(asJSON("s.toml")), ContainSubstring(`A was wiped at 2.5s, by fault \"x\"`)))
 })
+
+// senders are queue managers like sender, which are no fleet.
+func senders(names ...string) (tables string) {
+	for _, name := range names {
+		tables += strings.Replace(sender, `"A"`, `"`+name+`"`, 1) + ", "
+	}
+	return tables
+}

@@ -26,8 +26,17 @@ func (f flowCase) explain(check result.Check) (notes []string) {
 	if check == result.Corrupted && len(troubles) == 0 && f.account.Corrupted > 0 {
 		return append([]string{"What arrived is too damaged to tell which message it was, or of which flow."}, f.tamperNotes()...)
 	}
+	var alike map[*ledger.Trouble]int64
+	if check == result.Stuck {
+		troubles, alike = f.foldFleets(slices.Concat(troubles, others))
+		troubles, others = worstOf(troubles)
+	}
 	for _, t := range troubles {
-		for _, note := range f.explainTrouble(check, t, subjectOf(t, len(troubles))) {
+		s := subjectOf(t, len(troubles))
+		if alike[t] > 0 {
+			s.elsewhere = " and that queue of " + units.Counted(alike[t], "other member")
+		}
+		for _, note := range f.explainTrouble(check, t, s) {
 			if !slices.Contains(notes, note) {
 				notes = append(notes, note)
 			}
@@ -45,19 +54,45 @@ func (f flowCase) explain(check result.Check) (notes []string) {
 
 // worstTroubles parts a count's few largest troubles from the others.
 func (f flowCase) worstTroubles(check result.Check) (worst, others []*ledger.Trouble) {
-	troubles := slices.Clone(f.account.Troubles[check])
+	return worstOf(slices.Clone(f.account.Troubles[check]))
+}
+
+// foldFleets adds up what waits for one reason on a fleet's like queues, under the first of them.
+// alike says how many others each stands for.
+func (f flowCase) foldFleets(troubles []*ledger.Trouble) (folded []*ledger.Trouble, alike map[*ledger.Trouble]int64) {
+	type key struct {
+		fleet  defs.Name
+		queue  string
+		reason ledger.Reason
+	}
+	first, alike := map[key]*ledger.Trouble{}, map[*ledger.Trouble]int64{}
+	for _, t := range troubles {
+		owner, _ := f.Scenario.Topology.Find(defs.Name(t.Queue.Owner))
+		k := key{f.Scenario.Topology.QMgrs[owner].Fleet, t.Queue.Name, t.Reason}
+		if sum := first[k]; sum != nil && k.fleet != "" && t.Queue.Kind == ledger.Transit && defs.Reason(t.Reason) != defs.OK {
+			sum.Count += t.Count
+			alike[sum]++
+		} else {
+			first[k] = new(*t)
+			folded = append(folded, first[k])
+		}
+	}
+	return folded, alike
+}
+
+func worstOf(troubles []*ledger.Trouble) (worst, others []*ledger.Trouble) {
 	slices.SortStableFunc(troubles, func(a, b *ledger.Trouble) int { return cmp.Compare(b.Count, a.Count) })
 	shown := min(len(troubles), troublesShown)
 	return troubles[:shown], troubles[shown:]
 }
 
 // subject is the words for a trouble's messages.
-type subject struct{ they, were, are string }
+type subject struct{ they, were, are, elsewhere string }
 
 func subjectOf(t *ledger.Trouble, groups int) subject {
-	s := subject{"They", "were", "are"}
+	s := subject{they: "They", were: "were", are: "are"}
 	if t.Count == 1 {
-		s = subject{"It", "was", "is"}
+		s = subject{they: "It", were: "was", are: "is"}
 	}
 	if groups > 1 {
 		s.they = units.FormatCount(t.Count)
@@ -138,7 +173,7 @@ func (f flowCase) explainStuck(t *ledger.Trouble, s subject) []string {
 	if t.Queue.Kind != ledger.Transit || reason == defs.OK {
 		return append([]string{fmt.Sprintf("%s %s locked on %s, by a get or put that was never confirmed.", s.they, s.are, t.Queue)}, f.lastingFaults()...)
 	}
-	notes := []string{fmt.Sprintf("%s %s on %s (%s), held up as %s.", s.they, s.are, t.Queue, def.At, reason), f.meaning(t, reason)}
+	notes := []string{fmt.Sprintf("%s %s on %s%s (%s), held up as %s.", s.they, s.are, t.Queue, s.elsewhere, def.At, reason), f.meaning(t, reason)}
 	notes = append(notes, f.blockageNotes(t)...)
 	if at, found := f.stoppedChannel(); found && reason != defs.Unreachable && reason != defs.NotPulled {
 		notes = append(notes, fmt.Sprintf("Under stop-channel (%s), all behind a message that is held up wait too, and are given its reason.", at))
