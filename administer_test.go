@@ -43,6 +43,14 @@ var _ = Describe("Go code", func() {
 		Expect(run.Now()).To(BeNumerically(">=", 20*time.Hour))
 	})
 
+	DescribeTable("does not have it wait longer than the scenario's own settle", func(settle string, longest time.Duration) {
+		run := must(must(mqesim.Parse("settle = '" + settle + "'" + shipAndShore)).Start(1))
+		defer run.Close()
+		Expect(run.Admin(mqesim.Keys{"qmgr": "Ship", "action": "update", "queue": mqesim.Keys{"name": "Log", "schedule": mqesim.Keys{"hours": "20:00..21:00"}}})).To(Succeed())
+		Expect(must(run.Finish()).Runs[0].Flows[0].Stuck).To(BeEquivalentTo(5))
+		Expect(run.Now()).To(BeNumerically("<", longest))
+	}, Entry("if that is short", "10m", 20*time.Minute), Entry("or just what the default would be", "1h", 2*time.Hour))
+
 	It("gets from a local queue under its queue manager's alias", func() {
 		network := must(mqesim.Parse(shipAndShore))
 		succeed(network.Attach("clerk", "Shore", func(app *mqesim.App) error {
