@@ -35,6 +35,15 @@ var _ = It("reads what was written, and fails on any less or more", func() {
 	})
 })
 
+var _ = It("puts what it would append, in just the room that that takes", func() {
+	property.Check(200, func(t *rapid.T, g Gomega) {
+		number, text := rapid.Uint64().Draw(t, "number"), rapid.SliceOf(rapid.Byte()).Draw(t, "text")
+		appended := append(codec.AppendFixed(codec.AppendNumber([]byte{7}, number), number), text...)
+		room := make([]byte, 0, len(appended))
+		g.Expect(codec.PutBytes(codec.PutFixed(codec.PutNumber(codec.PutByte(room, 7), number), number), text)).To(Equal(appended))
+	})
+})
+
 var _ = DescribeTable("A reader fails, and then gives zeros, after", func(data []byte, read func(r *codec.Reader)) {
 	r := codec.NewReader(append(data, 1, 1))
 	read(&r)

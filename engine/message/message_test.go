@@ -2,6 +2,7 @@ package message_test
 
 import (
 	"bytes"
+	"reflect"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -49,6 +50,24 @@ var _ = It("decodes a message as it was, and bounds what encoding adds", func() 
 		g.Expect(decoded.Decode(encoded[:len(encoded)-len(m.Body)-1])).NotTo(Succeed())
 	})
 })
+
+var _ = DescribeTable("encodes the same whatever room is left in the slice,", func(m message.Message) {
+	m.ID, m.Expires, m.NonPersistent = message.ID{Origin: 1, Serial: 1<<62 - 1}, 1, true
+	var decoded message.Message
+	for room := range int(m.Size()) + 2*message.MaxOverhead {
+		if err := decoded.Decode(m.Append(make([]byte, 0, room))); err != nil || !reflect.DeepEqual(decoded, m) {
+			Expect(decoded).To(Equal(m), "with room for %d: %v", room, err)
+		}
+	}
+},
+	Entry("if it is plain", message.Message{Body: []byte("body")}),
+	Entry("or has every part", message.Message{
+		Wrapped: true, Kind: message.Retained, Reports: 1, MessageID: long, CorrelationID: long, ReplyTo: long, Fields: long, Body: long, Topic: long, Brokers: long,
+	}),
+)
+
+// long takes two bytes to give its length, and is a sound path of brokers.
+var long = make([]byte, 128)
 
 var _ = DescribeTable("A filter", func(filter *message.Filter, matches bool) {
 	Expect(filter.Matches(&message.Message{

@@ -2,6 +2,7 @@ package clock_test
 
 import (
 	"cmp"
+	"fmt"
 	"runtime"
 	"slices"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mqesim/mqesim/internal/property"
+	"github.com/mqesim/mqesim/internal/random"
 	"github.com/mqesim/mqesim/sim/clock"
 )
 
@@ -74,3 +76,79 @@ var _ = It("fires timers as a stably sorted list would", func() {
 		g.Expect(c.Step()).To(Equal(len(model) > 0))
 	})
 })
+
+// crowd is many timers, and a plain model of them.
+type crowd struct {
+	*clock.Clock
+	draws  random.Stream
+	timers []*clock.Timer
+	model  []modelled
+	sets   int64
+	// fired is the timer that last did.
+	fired int
+}
+
+type modelled struct {
+	at         time.Duration
+	order      int64
+	set, fired bool
+}
+
+func newCrowd(seed random.Seed, size int) *crowd {
+	c := &crowd{Clock: clock.New(), draws: random.New(seed), model: make([]modelled, size)}
+	for i := range size {
+		c.timers = append(c.timers, c.NewTimer(clock.Func(func() {
+			c.fired, c.model[i] = i, modelled{fired: true}
+			for left := c.draws.Below(4); left > 0 && c.sets < int64(4*size); left-- {
+				c.meddle()
+			}
+		})))
+	}
+	return c
+}
+
+// meddle cancels or sets some timer, mostly to a time that others have, or beside one.
+func (c *crowd) meddle() {
+	i := c.draws.Below(int64(len(c.timers)))
+	if c.draws.Below(4) == 0 {
+		c.timers[i].Cancel()
+		c.model[i] = modelled{}
+		return
+	}
+	shift := c.draws.Below(6) * 9
+	at := (c.Now()>>shift+time.Duration(c.draws.Below(3)))<<shift + time.Duration(c.draws.Below(3)-1)
+	c.timers[i].Set(at)
+	c.sets++
+	c.model[i] = modelled{at: max(at, c.Now()), order: c.sets, set: true}
+}
+
+// next is the timer that should fire next, or -1.
+func (c *crowd) next() int {
+	first := -1
+	for i, m := range c.model {
+		if c.timers[i].IsSet() != m.set || c.timers[i].Fired() != m.fired {
+			Fail(fmt.Sprintf("timer %d is not %+v", i, m))
+		}
+		if m.set && (first < 0 || cmp.Or(cmp.Compare(m.at, c.model[first].at), cmp.Compare(m.order, c.model[first].order)) < 0) {
+			first = i
+		}
+	}
+	return first
+}
+
+var _ = DescribeTable("keeps crowded timers in order, while those that fire move and cancel the rest,", func(seeds, size int) {
+	for seed := range random.Seed(seeds) {
+		c := newCrowd(seed, size)
+		for range 3 * size {
+			c.meddle()
+		}
+		for next := c.next(); next >= 0; next = c.next() {
+			at := c.model[next].at
+			if !c.Step() || c.fired != next || c.Now() != at {
+				Fail(fmt.Sprintf("seed %d: timer %d fired at %d, and not %d at %d", seed, c.fired, c.Now(), next, at))
+			}
+		}
+		Expect(c.Step()).To(BeFalse())
+		Expect(c.Events()).To(BeNumerically(">", size/2))
+	}
+}, Entry("if there are a few", 200, 40), Entry("or so many that they are warmed", 1, 4100))

@@ -32,10 +32,12 @@ type rig struct {
 	hits     int64
 }
 
-func newRig(seed random.Seed, size units.Size) *rig {
+func newRig(seed random.Seed, size units.Size) *rig { return rigOn(&disk.Pool{}, seed, size) }
+
+func rigOn(pool *disk.Pool, seed random.Seed, size units.Size) *rig {
 	r := &rig{clock: clock.New()}
 	settings := topologies.Disk{SyncTime: time.Millisecond, WriteBack: 5 * time.Second, Size: size}
-	r.Disk = disk.New(disk.Config{Clock: r.clock, Pool: &disk.Pool{}, Settings: settings, Stream: random.New(seed), Client: r})
+	r.Disk = disk.New(disk.Config{Clock: r.clock, Pool: pool, Settings: settings, Stream: random.New(seed), Client: r})
 	return r
 }
 
