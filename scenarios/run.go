@@ -10,6 +10,7 @@ import (
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/faults"
 	"github.com/mqesim/mqesim/internal/collections"
+	"github.com/mqesim/mqesim/internal/collector"
 	"github.com/mqesim/mqesim/internal/random"
 	"github.com/mqesim/mqesim/scenarios/apps"
 	"github.com/mqesim/mqesim/scenarios/ledger"
@@ -82,6 +83,7 @@ func Watch(scenario *spec.Scenario, seed random.Seed, see func(sim.Moment) (goOn
 
 // newRun gives each tap the run before anything is set going.
 func newRun(scenario *spec.Scenario, seed random.Seed, taps ...func(*run)) *run {
+	collector.BeforeRun()
 	world := sim.New(scenario.Topology, seed)
 	if world.Tuning = scenario.Tuning; scenario.Secure() {
 		world.Secure()
@@ -177,11 +179,17 @@ type faultAgenda struct {
 
 func (a faultAgenda) FaultEnded() { a.run.calms, a.run.calmAt = a.run.calms+1, a.run.now() }
 
+// eventsPerLook take about two milliseconds, in which a run makes little garbage.
+const eventsPerLook = 1 << 12
+
 // play steps the clock until the run ends.
 func (r *run) play() result.Ending {
 	for !r.stopped && r.apps.Err == nil && r.clock.Step() {
 		if r.agenda.Finished() && r.drained() {
 			return result.Drained
+		}
+		if r.clock.Events()%eventsPerLook == 0 {
+			collector.RunIfDue()
 		}
 	}
 	return result.Stalled
