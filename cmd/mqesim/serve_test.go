@@ -127,11 +127,12 @@ var _ = Describe("Real queue managers", func() {
 		get := s.at("B", "get", "Q")
 		get.Stdout = writer
 		Expect(get.Run()).To(MatchError("exit status 1"))
-		for _, nowhere := range []string{">&-", ">/dev/null", "--json /dev/null"} {
-			script := []string{"sh", "-c", `exec "$@" ` + nowhere, "sh"}
-			Expect(s.command(append(script, s.at("B", "get", "Q").Args...)...).Run()).To(MatchError("exit status 2"), nowhere)
+		getInto := func(redirection string) error {
+			return s.command(append([]string{"sh", "-c", `exec "$@" ` + redirection, "sh"}, s.at("B", "get", "Q").Args...)...).Run()
 		}
-		Expect(s.output("B", "get", "Q")).To(Equal("one\ntwo\n"))
+		Expect(getInto(">&-")).To(MatchError("exit status 2"))
+		Expect(getInto("--count 1 >/dev/null")).To(Succeed())
+		Expect(s.output("B", "get", "Q")).To(Equal("two\n"))
 	})
 
 	It("leave no part of a message in a file that is full", func() {

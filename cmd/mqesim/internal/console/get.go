@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/mqesim/mqesim/engine"
@@ -22,17 +24,26 @@ type Getting struct {
 // A batch shares its syncs. It grows while the queue keeps it full, until it is this large.
 const largestBatch, largestBatchSize = 1024, 4 * units.MiB
 
-// Open refuses the null device. Go puts that in the place of a standard output that is closed, so
-// a slip in a script would empty the queue.
+// Open refuses a standard output that is closed, or a slip in a script would empty the queue.
 func (g *Getting) Open() error {
 	if err := g.Reading.Open(); err != nil {
 		return err
 	}
-	info, _ := g.to.Stat()
-	if null, err := os.Stat(os.DevNull); err == nil && info.Mode()&os.ModeDevice != 0 && !g.terminal && os.SameFile(info, null) {
-		return fmt.Errorf(`the output is closed or is %s, which would lose the messages; to discard them, use "mqesim admin clear queue NAME --purge"`, os.DevNull)
+	if g.to == os.Stdout && isStandIn(g.to) {
+		return fmt.Errorf("the output is closed, which would lose the messages; to discard them, send it to %s", os.DevNull)
 	}
 	return nil
+}
+
+// isStandIn knows the null device that Go puts in the place of a closed file. Unlike a shell's, it can be read.
+func isStandIn(file *os.File) bool {
+	info, _ := file.Stat()
+	null, err := os.Stat(os.DevNull)
+	if err != nil || runtime.GOOS == "windows" || !os.SameFile(info, null) {
+		return false
+	}
+	_, err = file.Read(make([]byte, 1))
+	return errors.Is(err, io.EOF)
 }
 
 // Do gets until the queue is empty, or the user interrupts.
