@@ -155,6 +155,7 @@ func (a *attachment) Answer(answer *Answer) {
 		answer.Number, answer.Name = a.number, a.name
 		a.number, a.name = 0, ""
 		a.caller.Answer(answer)
+		answer.Number, answer.Name = 0, "" // the next caller is given the same Answer
 	}
 }
 

@@ -44,6 +44,15 @@ func (s *session) put(body string) {
 	s.do(engine.Call{Verb: engine.Put, Address: defs.ParseAddress("R"), Message: new(text(body))})
 }
 
+var _ = It("shows nobody else what a session was told", func() {
+	net, a := alone("")
+	s, _ := connect(net, a)
+	Expect(s.last.Name).To(BeEquivalentTo("Q"))
+	other := &session{net: net}
+	a.Engine().WhenSafe(other)
+	Expect(other.last.Name).To(BeEmpty())
+})
+
 var _ = Describe("A unit of work", func() {
 	const queues = "backout_threshold = 3\n[[qmgr.queues]]\nname = 'R'\nmax_depth = 2"
 	get, rollBack := engine.Call{Verb: engine.Get}, engine.Call{Verb: engine.Rollback}
