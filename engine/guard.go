@@ -1,14 +1,11 @@
 package engine
 
 import (
-	"slices"
-
 	"github.com/mqesim/mqesim/engine/channel"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/route"
 	"github.com/mqesim/mqesim/engine/security"
 	"github.com/mqesim/mqesim/engine/wire"
-	"github.com/mqesim/mqesim/internal/units"
 )
 
 // A secure circuit runs over secure channels, from the queue manager that stores or puts its
@@ -149,43 +146,4 @@ func beginCovered(c *channel.Channel, handler channel.Handler, guard defs.Guard,
 		circuit.Attach(handler)
 	}
 	return circuit
-}
-
-// sealedMark begins a message that the journal holds sealed. No priority is so high.
-const sealedMark = 0xFF
-
-// vaultFor is nil for a place whose messages the journal may hold as they are. Where no queue
-// says what they need, they are sealed if there are any credentials.
-func (q *QueueManager) vaultFor(p *place) *security.Vault {
-	unknown := p.queue == nil || p.reason != defs.OK || p.queueKey.Name == defs.OutboundQ || p.queueKey.Name == defs.StreamQ
-	if q.keeper == nil || q.ibm != nil || !unknown && !p.queue.def.Secured() {
-		return nil
-	}
-	return q.keeper.journalVault()
-}
-
-// appendRetained seals a retained publication as if it were for any queue, since it may yet be.
-func (q *QueueManager) appendRetained(b, data []byte) []byte {
-	if vault := q.vaultFor(&place{}); vault != nil {
-		return vault.Seal(append(b, sealedMark), data)
-	}
-	return append(b, data...)
-}
-
-// readRetained gives a copy of what appendRetained was given, unless other credentials sealed it.
-func (q *QueueManager) readRetained(kept []byte) (data []byte, opened bool) {
-	if len(kept) == 0 || kept[0] != sealedMark {
-		return slices.Clone(kept), true
-	} else if q.keeper == nil {
-		return nil, false
-	}
-	data, err := q.keeper.journalVault().Open(kept[1:])
-	return data, err == nil
-}
-
-func (q *QueueManager) retainedOverhead() units.Size {
-	if q.keeper == nil {
-		return 0
-	}
-	return 1 + security.VaultOverhead
 }

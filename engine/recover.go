@@ -23,6 +23,8 @@ type recovery struct {
 	lastEncoded []byte
 	sessions    map[wire.Token]*session
 	locked      bool // see unseal
+	// lastClear is, for each place, the last record that has a message for it unsealed.
+	lastClear map[*place]journal.Position
 	// added is all that were ever among the entries. It is nearly in order, so it is quick to sort.
 	added []*entry
 	// replayed is the size of all the records.
@@ -48,6 +50,7 @@ func (q *QueueManager) recover(folder journal.FS) error {
 	r.keepAll(entries)
 	r.unpin(entries)
 	q.resumeAdministration()
+	r.resumeSealing()
 	for _, e := range entries {
 		r.reinstate(e)
 	}
@@ -56,14 +59,14 @@ func (q *QueueManager) recover(folder journal.FS) error {
 
 func (r *recovery) replay(at journal.Position, payload []byte) error {
 	if r.replayed += int64(len(payload)); r.places == nil {
-		r.places, r.sessions = map[string]*place{}, map[wire.Token]*session{}
+		r.places, r.sessions, r.lastClear = map[string]*place{}, map[wire.Token]*session{}, map[*place]journal.Position{}
 	}
 	reader := codec.NewReader(payload)
 	for reader.More() {
 		left := reader.Len()
 		switch reader.Choice(int(operationsEnd)) {
 		case addOperation:
-			e := r.replayAdd(&reader)
+			e := r.replayAdd(&reader, at)
 			e.kept = kept{owner: e, at: at, added: int32(left - reader.Len())}
 		case updateOperation:
 			r.replayUpdate(&reader).kept.updated = int32(left - reader.Len())
@@ -95,13 +98,15 @@ func (r *recovery) readID(reader *codec.Reader) entryID {
 	return id
 }
 
-func (r *recovery) replayAdd(reader *codec.Reader) *entry {
+func (r *recovery) replayAdd(reader *codec.Reader, at journal.Position) *entry {
 	id := r.readID(reader)
 	e := &entry{id: id, order: id, place: r.readPlace(reader), fleeting: true}
 	expires := message.WallTime(reader.Fixed())
 	if data := reader.Bytes(); len(data) > 0 {
 		if data[0] == sealedMark {
 			data = r.unseal(data[1:])
+		} else {
+			r.noteClear(e.place, at)
 		}
 		if r.pool.decoded.Decode(data) != nil {
 			reader.Fail()
@@ -153,18 +158,6 @@ func (r *recovery) unpin(entries []*entry) {
 			e.data = slices.Clone(e.data)
 		}
 	}
-}
-
-// unseal stops the recovery for a message that does not open. Its record is sound, so the credentials
-// are not those that it was sealed with, and to go on would be to lose it.
-func (r *recovery) unseal(sealed []byte) []byte {
-	if r.keeper != nil {
-		if data, err := r.keeper.journalVault().Open(sealed); err == nil {
-			return data
-		}
-	}
-	r.locked = true
-	return (&message.Message{}).Append(nil)
 }
 
 func (r *recovery) readPlace(reader *codec.Reader) *place {

@@ -19,7 +19,10 @@ func (q *QueueManager) redefine(table *route.Table) {
 	q.table, q.destinations, q.lastPut, q.lastLane = table, collections.Table[defs.Address, *destination]{}, nil, nil
 	q.observer.Redefined(table)
 	for queue := range q.queues.Values() {
-		queue.define(route.KeyOf(queue.def))
+		secured := queue.def.Secured()
+		if queue.define(route.KeyOf(queue.def)); !secured && queue.def.Secured() {
+			q.sealAnew()
+		}
 	}
 	q.redefineOutlets()
 	q.endUnlistened()

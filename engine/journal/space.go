@@ -14,6 +14,7 @@ type space struct {
 
 	floor      Position   // all before it has been copied forward
 	floorSaid  Position   // the end of the record that first says so
+	outdated   Position   // all before it is to go, waste or not
 	tight      bool       // the disk has lately had too little room
 	wasteful   bool       // there may be something to reclaim
 	largest    units.Size // of the segments
@@ -74,6 +75,11 @@ func (j *Journal) pace(now time.Duration) {
 	j.segmentAge = now
 }
 
+// Outdate has all before a position reclaimed soon, so that its bytes leave the folder. It is not remembered across a restart.
+func (j *Journal) Outdate(before Position) {
+	j.outdated, j.wanted, j.wasteful = max(j.outdated, before), max(j.wanted, before), true
+}
+
 // Reclaimable reports whether it is time to let the oldest segment go. If so, the caller appends
 // again all that it still needs from before the position, and calls Reclaim.
 func (j *Journal) Reclaimable() (Position, bool) {
@@ -90,11 +96,12 @@ func (j *Journal) Reclaimable() (Position, bool) {
 		// Record headers are waste that copying cannot get rid of.
 		allowed = min(allowed, j.liveBytes/64+units.Size(len(j.segments)+2)*reclaimWaste)
 	}
-	if j.wasteful = waste > allowed; !j.wasteful {
+	outdated := j.floor < j.outdated
+	if j.wasteful = waste > allowed || outdated; !j.wasteful {
 		return 0, false
 	}
 	if len(j.segments) == 1 {
-		j.sealed = j.sealed || j.tight && j.segments[0].size() > 0
+		j.sealed = j.sealed || (j.tight || outdated) && j.segments[0].size() > 0
 		if !j.sealed {
 			return 0, false
 		}
