@@ -101,7 +101,7 @@ func (a *administrator) serve() {
 		if e == nil {
 			return
 		}
-		if q.journal != nil && !q.journal.HasRoom(2*e.size+adminRoom) {
+		if !q.hasRoomToAdminister(e.size) {
 			if a.retry == nil {
 				a.retry = q.newTimer(a.serve)
 			}
@@ -133,7 +133,7 @@ func (a *administrator) take(e *entry) {
 	}
 	line := deed
 	line.Facts = nil
-	q.setNote(q.noteOf(auditNote, strconv.FormatInt(deed.Serial%AuditLength, 10)), admin.Encode(line))
+	q.setNote(a.lastLine(), admin.Encode(line))
 	table := a.compile()
 	if p := a.replyPlace(table, replyTo); p != nil {
 		q.originate(p, deed.Message(request.CorrelationID))
@@ -274,4 +274,13 @@ func (a *administrator) operate(command *admin.Command, effect *admin.Effect) {
 			}
 		}
 	}
+}
+
+func (q *QueueManager) hasRoomToAdminister(size units.Size) bool {
+	return q.journal == nil || q.journal.HasRoom(2*size+adminRoom)
+}
+
+// lastLine is the line of the audit trail for the latest deed.
+func (a *administrator) lastLine() *note {
+	return a.q.noteOf(auditNote, strconv.FormatInt(a.deeds%AuditLength, 10))
 }

@@ -192,10 +192,7 @@ func (a *attachment) open(name defs.Name, monitor bool) refusal {
 func (a *attachment) put(c *Call) {
 	a.outgoing = *c.Message
 	q, m := a.q, &a.outgoing
-	if m.ID == (message.ID{}) || !m.ID.Valid() {
-		m.ID = q.NewID()
-	}
-	m.Priority = min(m.Priority, defs.PriorityOf(defs.Levels-1))
+	q.complete(m)
 	switch {
 	case len(m.Topic) > 0 && c.Outside:
 		a.settle(q.brokerOf().publish(m))

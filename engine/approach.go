@@ -96,7 +96,7 @@ func (q *QueueManager) answerOpen(circuit channel.Circuit, o *approach, v visito
 	case o.Purpose != wire.ForLane:
 		q.serveRequests(circuit, o, v)
 	case q.ibm != nil:
-		q.inletOf(o.Lane).receive(circuit, &o.Open)
+		q.inletOf(o.Lane).beginReception(circuit, &o.Open)
 	default:
 		q.inletOf(o.Lane).begin(circuit, o, v)
 	}

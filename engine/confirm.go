@@ -120,7 +120,7 @@ func (q *QueueManager) confirmPut(e *entry, caller Caller) {
 		q.add(kept)
 	}
 	q.update(e)
-	q.publish(e, e.decode(&q.pool.decoded), caller)
+	q.launch(e, e.decode(&q.pool.decoded), caller)
 	q.boundary()
 }
 
@@ -190,13 +190,16 @@ func (q *QueueManager) Undo(confirm ConfirmID, caller Caller) {
 func (q *QueueManager) undo(holder claim) {
 	held := q.claims.undoable[holder]
 	for e := range held.backward() {
-		state := e.state
-		if q.unclaim(e); state == unconfirmed {
-			q.discardSurely(e)
-			continue
-		}
-		if q.makeReady(e); state == taken {
-			q.update(e)
-		}
+		q.undoClaim(e)
+	}
+}
+
+// undoClaim deletes a put, restores a get or releases a browse lock.
+func (q *QueueManager) undoClaim(e *entry) {
+	state := e.state
+	if q.unclaim(e); state == unconfirmed {
+		q.discardSurely(e)
+	} else if q.makeReady(e); state == taken {
+		q.update(e)
 	}
 }

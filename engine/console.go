@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/mqesim/mqesim/engine/admin"
 	"github.com/mqesim/mqesim/engine/defs"
@@ -15,10 +14,6 @@ import (
 
 // This file is for an administrator whom the host has let in. What these calls return may be
 // told only after WhenSafe.
-
-func (q *QueueManager) hasRoomToAdminister(size units.Size) bool {
-	return q.journal == nil || q.journal.HasRoom(2*size+adminRoom)
-}
 
 // Administer does as an admin message from someone would.
 func (q *QueueManager) Administer(command *admin.Command, who defs.Name) admin.Deed {
@@ -46,10 +41,6 @@ func (q *QueueManager) Administer(command *admin.Command, who defs.Name) admin.D
 	})
 	deed.Facts = facts
 	return deed
-}
-
-func (a *administrator) lastLine() *note {
-	return a.q.noteOf(auditNote, strconv.FormatInt(a.deeds%AuditLength, 10))
 }
 
 // Overridden lists the objects that are as an admin message left them, whatever the file says.

@@ -205,12 +205,6 @@ func (q *QueueManager) giveMark(circuit channel.Circuit, request *wire.Settle) {
 	q.answer(a, Done, defs.OK)
 }
 
-// cut ends the inlet's session, so that its sender asks anew.
-func (in *inlet) cut() {
-	in.circuit.Close(wire.Close{})
-	in.inletSession = inletSession{}
-}
-
 // markAnswer is the answer to a Settle, while it waits for the journal.
 type markAnswer struct {
 	standing

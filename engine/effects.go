@@ -57,7 +57,7 @@ func (q *QueueManager) releaseFirst() {
 	case ackEffect:
 		e.inlet.stored(e.mark)
 	case openedEffect:
-		e.inlet.answerOpen(e.mark.Token, e.reason)
+		e.inlet.sendOpened(e.mark.Token, e.reason)
 	}
 }
 

@@ -4,20 +4,27 @@
 // application's request, a socket's news, a timer or a finished sync; it calls out through Host.
 // To crash it, drop it. To restart it, make a new one on the same folder.
 //
-// A message's way through the package: put.go routes it to a queue (queue.go) and journals it
-// (store.go). A lane (lane.go, session.go, transmit.go) sends it over a channel, through any relays
-// (relay.go), to an inlet (inlet.go), which stores it again. In the end get.go hands it over.
-// Whatever tells the world of a change waits in effects.go until the change is synced.
-// An application's session (application.go) gets and puts in units of work (unit.go), as the broker
-// (broker.go) does. Admin messages (administer.go) change the definitions (redefine.go). A lane that
-// then goes another way, or fails over (failover.go), leaves what is in doubt behind (doubt.go).
-// guard.go is the way in to security.
-// ibm.go says how an IBM MQ queue manager differs.
+// A message's way through the package:
+//
+//  1. put.go routes it to a place (place.go) on a queue (queue.go), where it is an entry (entry.go).
+//  2. store.go journals it. Whatever tells the world of a change waits in effects.go until that is synced.
+//  3. Its lane (lane.go) asks for a session (opening.go, session.go), and sends it (transmit.go).
+//  4. Each queue manager on the way (approach.go) is a relay (relay.go), or else has an inlet
+//     (inlet.go), which stores it again (receive.go).
+//  5. get.go hands it over.
+//
+// Beside that way:
+//
+//   - phase.go starts and stops a queue manager, and recover.go reads its journal.
+//   - A home-server queue (puller.go) has lanes opened toward it (pull.go).
+//   - A session (application.go) gets and puts in units of work (unit.go), as the broker (broker.go) does.
+//   - Admin messages (administer.go) change the definitions (redefine.go). A lane that then goes
+//     another way, or fails over (failover.go), leaves what is in doubt behind (doubt.go).
+//   - guard.go is the way in to security, and ibm.go says how an IBM MQ queue manager differs.
 package engine
 
 import (
 	"cmp"
-	"time"
 
 	"github.com/mqesim/mqesim/engine/channel"
 	"github.com/mqesim/mqesim/engine/defs"
@@ -65,27 +72,6 @@ type Tuning struct {
 	// Window is the most that a lane may have unacknowledged.
 	Window units.Size
 }
-
-// Pool is spare memory, which all queue managers on one goroutine may share. The zero Pool works.
-type Pool struct {
-	buffers    channel.Buffers
-	entries    []*entry
-	records    []byte
-	candidates []route.Candidate
-	decoded    message.Message
-	answer     *Answer
-	arrival    Arrival
-}
-
-type phase uint8
-
-const (
-	recovering phase = iota
-	running
-	stopping // it waits for the synchronous puts under way
-	closing  // it waits for its journal to be synced
-	stopped
-)
 
 // QueueManager is one run of a queue manager, from its start until it stops or is dropped.
 type QueueManager struct {
@@ -155,9 +141,6 @@ func New(config Config) (*QueueManager, error) {
 
 func (q *QueueManager) name() defs.Name { return q.channels.Name }
 
-// Start sets it going. It calls Host.Ready, at once if there was nothing to recover.
-func (q *QueueManager) Start() { q.finish() }
-
 // Synced reports the outcome of journal.FS.Sync.
 func (q *QueueManager) Synced(err error) {
 	if q.phase != stopped {
@@ -173,81 +156,6 @@ func (q *QueueManager) Accept(adapter defs.Adapter, socket channel.Socket) chann
 
 // Busy reports whether any message is in transit here, or any answer is yet to be given.
 func (q *QueueManager) Busy() bool { return q.inTransit > 0 || q.effects.Len() > 0 }
-
-func (q *QueueManager) begin() {
-	if q.phase = running; q.ibm != nil {
-		q.beginIBM()
-	}
-	for l := range q.lanes.Values() {
-		if q.admin != nil && l.sender == nil {
-			l.leaveInDoubt() // its way may have changed since
-		}
-		l.kick()
-	}
-	q.expiries.arm(q)
-	q.keeper.startApplicant()
-	for _, def := range q.table.HomeServers() {
-		q.startPuller(def, nil)
-	}
-	if q.startTriggers(); q.admin != nil {
-		q.admin.serve()
-	}
-	q.findDynamic()
-	q.beginBroker()
-	q.host.Ready()
-}
-
-// stopGrace is how long Stop waits for synchronous puts.
-const stopGrace = 5 * time.Second
-
-// Stop begins an orderly shutdown, which ends in Host.Stopped. Gets that wait are never answered.
-func (q *QueueManager) Stop() {
-	switch q.phase {
-	case recovering:
-		q.close()
-	case running:
-		q.phase = stopping
-		for queue := range q.queues.Values() {
-			queue.getters, queue.awaited = collections.FIFO[getter]{}, nil
-		}
-		q.newTimer(q.close).Set(q.host.Now() + stopGrace)
-	}
-	q.finish()
-}
-
-func (q *QueueManager) close() {
-	if q.phase < closing {
-		q.endSessions()
-		if q.phase = closing; q.ibm != nil {
-			q.keepNonPersistent()
-		}
-		q.requireSync()
-	}
-}
-
-// advancePhase runs when nothing else is left to do in a call.
-func (q *QueueManager) advancePhase() (moved bool) {
-	before := q.phase
-	switch {
-	case q.phase == recovering && q.holds(q.required()):
-		q.begin()
-	case q.phase == stopping && q.waitingPuts == 0:
-		q.close()
-	case q.phase == closing && q.holds(q.required()):
-		q.phase = stopped
-		q.channels.EndAll()
-		q.channels.Flush()
-		q.host.Stopped(nil)
-	}
-	return q.phase != before
-}
-
-func (q *QueueManager) haltOn(err error) {
-	if err != nil && q.phase != stopped {
-		q.phase = stopped
-		q.host.Stopped(err)
-	}
-}
 
 // newTimer makes a timer whose firing is a call from the host like any other.
 func (q *QueueManager) newTimer(fire func()) channel.Timer {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"math"
-	"slices"
 
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/message"
@@ -152,59 +151,40 @@ func (queue *queue) serveGetters() {
 	}
 }
 
-// Browse answers with copies of the messages that fit, in the order in which they would be got.
-func (h *Queue) Browse(filter *message.Filter, caller Caller) {
-	(*queue)(h).browse(Selection{Filter: filter}, caller)
-}
-
-// BrowseAndLock is like Browse, and also hides the messages from every get that lacks the answer's
-// lock, until Unlock, Undo or a restart.
-func (h *Queue) BrowseAndLock(filter *message.Filter, confirm ConfirmID, caller Caller) {
-	(*queue)(h).browse(Selection{Filter: filter, Confirm: confirm, Lock: LockID(h.q.host.Random() | 1)}, caller)
-}
-
-func (queue *queue) browse(s Selection, caller Caller) {
-	q := queue.q
-	if q.phase >= closing {
-		return
+// Reserve is like Open, but where there is no such queue it opens the one that may yet be created.
+func (q *QueueManager) Reserve(name defs.Name) *Queue {
+	if opened := q.Open(name); opened != nil {
+		return opened
 	}
-	q.expireDue()
-	found := &browseAnswer{caller: caller, lock: s.Lock}
-	for _, e := range slices.Collect(queue.matching(s.Filter)) {
-		var m message.Message
-		_ = m.Decode(slices.Clone(e.data))
-		if found.messages = append(found.messages, m); s.Lock != 0 {
-			q.withdraw(e)
-			e.state, e.claim = browsed, claim{confirm: s.Confirm, message: m.ID, lock: s.Lock}
-			q.claims.note(e)
-			q.claims.hold(e)
-			q.claims.locks[s.Lock] = s.Confirm
+	return (*Queue)(q.queueOf(route.QueueKey{Name: name}))
+}
+
+// Listen has a caller answered with each message that from now on comes, or comes back, to the
+// queue. The message stays there, and may be gone by the time of the answer.
+func (h *Queue) Listen(caller Caller) { h.listeners = append(h.listeners, caller) }
+
+func (queue *queue) tellListeners(e *entry) {
+	if queue.q.phase != recovering {
+		for _, caller := range queue.listeners {
+			queue.q.handOver(caller, e)
 		}
 	}
-	q.answer(found, Done, defs.OK)
-	q.finish()
 }
 
-type browseAnswer struct {
-	caller   Caller
-	messages []message.Message
-	lock     LockID
-}
-
-func (b *browseAnswer) Answer(*Answer) { b.caller.Answer(&Answer{Browsed: b.messages, Lock: b.lock}) }
-
-// Unlock releases the messages under a browse's lock that the filter selects.
-func (h *Queue) Unlock(lock LockID, filter *message.Filter) {
-	q := h.q
-	if q.phase >= closing || lock == 0 {
-		return
+// Cancel answers a caller's get with NotFound, if it still waits.
+func (h *Queue) Cancel(caller Caller) {
+	if (*queue)(h).dismiss(caller) {
+		h.q.answer(caller, NotFound, defs.OK)
+		h.q.finish()
 	}
-	locked := q.claims.undoable[claim{confirm: q.claims.locks[lock], lock: lock}]
-	for e := range locked.backward() {
-		if q.selects(filter, e) {
-			q.unclaim(e)
-			q.makeReady(e)
+}
+
+func (queue *queue) dismiss(caller Caller) (waited bool) {
+	for i := range queue.getters.Len() {
+		if queue.getters.At(i).caller == caller {
+			queue.getters.Take(i)
+			return true
 		}
 	}
-	q.finish()
+	return false
 }

@@ -48,13 +48,8 @@ func (q *QueueManager) LetGo(h Hold) {
 	case e == nil || q.phase >= closing:
 	case e.state == receipt:
 		q.Release(h.Confirm, h.Message)
-	case e.state == unconfirmed:
-		q.unclaim(e)
-		q.discardSurely(e)
-	case e.state == taken:
-		q.unclaim(e)
-		q.makeReady(e)
-		q.update(e)
+	case e.state == unconfirmed || e.state == taken:
+		q.undoClaim(e)
 	}
 	q.finish()
 }
@@ -65,9 +60,4 @@ func (q *QueueManager) WhenSafe(caller Caller) {
 		q.answer(caller, Done, 0)
 		q.finish()
 	}
-}
-
-// Trim lets go of the memory that was kept for messages to come, and of the last that came.
-func (p *Pool) Trim() {
-	p.entries, p.records, p.answer, p.decoded, p.arrival = nil, nil, nil, message.Message{}, Arrival{}
 }

@@ -187,7 +187,7 @@ func (queue *queue) keyFor(filter *message.Filter) (key indexKey, indexed bool) 
 			x.add(e, place)
 		}
 	}
-	x.decoded = message.Message{ID: filter.ID, MessageID: filter.MessageID, CorrelationID: filter.CorrelationID, Fields: filter.Fields}
+	x.decoded = filter.Like()
 	sum, _ := u.sumOf(&x.decoded)
 	return keyOf(sum, place), true
 }

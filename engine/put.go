@@ -45,7 +45,7 @@ func (q *QueueManager) putRefusal(d *destination, m *message.Message, confirm Co
 		return d.reason
 	case d.place.queue != nil:
 		return d.place.refusalOf(m, size)
-	case confirm != 0 && !q.hasRoom(d.place, size+message.MaxOverhead):
+	case confirm != 0 && !q.hasRoom(d.place, size):
 		return cmp.Or(route.Forbids(d.through, size), defs.DiskFull)
 	}
 	return route.Forbids(d.through, size)
@@ -70,11 +70,16 @@ func (q *QueueManager) Put(address defs.Address, m *message.Message, confirm Con
 	}
 }
 
-func (q *QueueManager) put(d *destination, m *message.Message, confirm ConfirmID, caller Caller) {
+// complete gives a message an id and a priority that can be encoded.
+func (q *QueueManager) complete(m *message.Message) {
 	if m.ID == (message.ID{}) || !m.ID.Valid() {
 		m.ID = q.NewID()
 	}
 	m.Priority = min(m.Priority, defs.PriorityOf(defs.Levels-1))
+}
+
+func (q *QueueManager) put(d *destination, m *message.Message, confirm ConfirmID, caller Caller) {
+	q.complete(m)
 	if confirm != 0 && q.putBefore(claim{confirm: confirm, message: m.ID}) {
 		q.answer(caller, Done, defs.OK)
 		return
@@ -89,7 +94,7 @@ func (q *QueueManager) put(d *destination, m *message.Message, confirm ConfirmID
 		q.claims.hold(e)
 		q.answer(caller, Done, defs.OK)
 	} else {
-		q.publish(e, m, caller)
+		q.launch(e, m, caller)
 	}
 	q.boundary()
 }
@@ -113,8 +118,8 @@ func (q *QueueManager) entryFor(d *destination, m *message.Message, confirm Conf
 	return e
 }
 
-// publish lets a message that was put, and confirmed if need be, go on its way.
-func (q *QueueManager) publish(e *entry, m *message.Message, caller Caller) {
+// launch lets a message that was put, and confirmed if need be, go on its way.
+func (q *QueueManager) launch(e *entry, m *message.Message, caller Caller) {
 	if e.place.queue != nil {
 		q.announce(e.place, m, 0, nil)
 		q.answer(caller, Done, defs.OK)

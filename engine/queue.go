@@ -104,7 +104,7 @@ func (p *place) refusal(size units.Size) defs.Reason {
 	case p.queue.full():
 		p.queue.raise(defs.Full)
 		return defs.QueueFull
-	case !p.queue.q.hasRoom(p, size+message.MaxOverhead):
+	case !p.queue.q.hasRoom(p, size):
 		return defs.DiskFull
 	}
 	return defs.OK

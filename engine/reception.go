@@ -39,8 +39,8 @@ type parcel struct {
 	data []byte
 }
 
-// receive takes an Open at an IBM MQ queue manager.
-func (in *inlet) receive(circuit channel.Circuit, open *wire.Open) {
+// beginReception is begin at an IBM MQ queue manager.
+func (in *inlet) beginReception(circuit channel.Circuit, open *wire.Open) {
 	if in.reception == nil {
 		in.reception = &reception{in: in}
 	}

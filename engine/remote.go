@@ -82,8 +82,8 @@ func (r *RemoteQueue) ask(operation wire.Operation, filter *message.Filter, call
 		return
 	}
 	r.caller, r.request = caller, wire.Request{Operation: operation, Confirm: r.confirm}
-	if f := filter; f != nil {
-		r.request.Filter = (&message.Message{ID: f.ID, Priority: f.Priority, MessageID: f.MessageID, CorrelationID: f.CorrelationID, Fields: f.Fields}).Append(nil)
+	if filter != nil {
+		r.request.Filter = new(filter.Like()).Append(nil)
 	}
 	switch c := q.resolve(route.Request{Address: r.address}); {
 	case len(r.request.Filter) > wire.MaxPart:

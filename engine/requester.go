@@ -4,20 +4,10 @@ import (
 	"slices"
 
 	"github.com/mqesim/mqesim/engine/channel"
-	"github.com/mqesim/mqesim/engine/codec"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/route"
 	"github.com/mqesim/mqesim/engine/wire"
 )
-
-// standing is a circuit that carries nothing after its first frame, and keeps its channel in use.
-type standing struct{}
-
-// Receive is for the channel.
-func (standing) Receive(wire.Frame) error { return codec.ErrMalformed }
-
-// Busy is for the channel.
-func (standing) Busy() bool { return true }
 
 // requester is a requester channel's pull, which stays open. Like IBM MQ's, it does not call again,
 // not even after a restart.

@@ -15,6 +15,9 @@ import (
 // sealedMark begins a message that the journal holds sealed. No priority is so high.
 const sealedMark = 0xFF
 
+// sealingOverhead is the most that the mark and the seal add.
+const sealingOverhead = 1 + security.VaultOverhead
+
 // vaultFor is nil for a place whose messages the journal may hold as they are. Where no queue
 // says what they need, they are sealed if there are any credentials.
 func (q *QueueManager) vaultFor(p *place) *security.Vault {
@@ -48,7 +51,7 @@ func (q *QueueManager) retainedOverhead() units.Size {
 	if q.keeper == nil {
 		return 0
 	}
-	return 1 + security.VaultOverhead
+	return sealingOverhead
 }
 
 // unseal stops the recovery for a message that does not open. Its record is sound, so the credentials

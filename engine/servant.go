@@ -69,7 +69,7 @@ func (s *servant) Receive(frame wire.Frame) error {
 	}
 	confirm, selection := ConfirmID(binary.LittleEndian.Uint64(s.id[:])|1<<63), Selection{Wait: request.Operation == wire.GetAndWait}
 	if len(request.Filter) > 0 {
-		selection.Filter = &message.Filter{ID: m.ID, Priority: m.Priority, MessageID: m.MessageID, CorrelationID: m.CorrelationID, Fields: m.Fields}
+		selection.Filter = message.FilterFor(&m)
 	}
 	if s.heard(); request.Operation != wire.Cancel {
 		s.locks = request.Confirm

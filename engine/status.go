@@ -39,9 +39,8 @@ func (q *QueueManager) recordStatus(channel defs.Name, now standpoint) {
 	}
 	st := q.statusOf(channel)
 	st.standpoint = now
-	if q.saveStatus(st); q.table.Defs.Storage != defs.ReducedDisk {
-		q.requireSync()
-	}
+	q.saveStatus(st)
+	q.dependOnNotes()
 }
 
 func (s *store) saveStatus(st *status) {

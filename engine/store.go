@@ -3,7 +3,7 @@ package engine
 import (
 	"github.com/mqesim/mqesim/engine/codec"
 	"github.com/mqesim/mqesim/engine/journal"
-	"github.com/mqesim/mqesim/engine/security"
+	"github.com/mqesim/mqesim/engine/message"
 	"github.com/mqesim/mqesim/engine/wire"
 	"github.com/mqesim/mqesim/internal/units"
 )
@@ -86,49 +86,6 @@ func (s *store) writeDelete(id entryID) {
 	s.journal.Filled(codec.PutNumber(codec.PutByte(s.journal.Room(numberRoom), deleteOperation), id))
 }
 
-// kept is the journal's hold on an entry, an inlet's mark, a channel's status or a note.
-type kept struct {
-	older, newer *kept // nil if the journal does not hold it
-	at           journal.Position
-	added        int32 // bytes
-	updated      int32
-	owner        keepsake
-}
-
-// keepsake is something that the journal holds.
-type keepsake interface {
-	// copyForward journals it anew.
-	copyForward(s *store)
-}
-
-func (e *entry) copyForward(s *store)   { s.writeAdd(e) }
-func (in *inlet) copyForward(s *store)  { s.saveMark(in) }
-func (st *status) copyForward(s *store) { s.saveStatus(st) }
-
-func (s *store) keep(k *kept, at journal.Position, size int) {
-	k.at, k.added, k.updated = at, int32(size), 0
-	if s.oldest == nil {
-		s.oldest, k.older, k.newer = k, k, k
-	} else {
-		k.newer, k.older = s.oldest, s.oldest.older
-		k.older.newer, k.newer.older = k, k
-	}
-	s.journal.Account(1, units.Size(size))
-}
-
-func (s *store) forget(k *kept) {
-	if k.newer == k {
-		s.oldest = nil
-	} else if s.oldest == k {
-		s.oldest = k.newer
-	}
-	k.older.newer, k.newer.older = k.newer, k.older
-	k.older, k.newer = nil, nil
-	s.journal.Account(-1, -units.Size(k.added+k.updated))
-}
-
-func (k *kept) held() bool { return k.newer != nil }
-
 func (s *store) required() journal.Position {
 	if s.journal == nil {
 		return 0
@@ -165,12 +122,17 @@ func (s *store) boundary() {
 }
 
 func (s *store) hasRoom(p *place, size units.Size) bool {
-	if p.inMemory {
+	return s.journal == nil || s.journal.HasRoom(p.roomFor(size))
+}
+
+// roomFor is what a message of this size takes in the journal, at most.
+func (p *place) roomFor(size units.Size) units.Size {
+	if size += message.MaxOverhead; p.inMemory {
 		size = 0
 	} else if p.vault != nil {
-		size += 1 + security.VaultOverhead
+		size += sealingOverhead
 	}
-	return s.journal == nil || s.journal.HasRoom(size+units.Size(len(p.encoded)))
+	return size + units.Size(len(p.encoded))
 }
 
 // add journals a new entry. A fleeting one is journalled only if it has a claim, and without its message.
@@ -243,11 +205,6 @@ func (e *entry) putHolds(b []byte) []byte {
 	return b
 }
 
-func (s *store) noteUpdate(k *kept, size int) {
-	s.journal.Account(0, units.Size(int32(size)-k.updated))
-	k.updated = int32(size)
-}
-
 // delete journals an entry's end. Whoever depends on that says so.
 func (s *store) delete(e *entry) {
 	if e.kept.held() {
@@ -278,18 +235,4 @@ func (s *store) saveMark(in *inlet) {
 		in.kept.owner = in
 		s.keep(&in.kept, at, size)
 	}
-}
-
-// reclaim copies forward what is still needed from the oldest segment, when the journal asks.
-func (s *store) reclaim() {
-	floor, due := s.journal.Reclaimable()
-	if !due {
-		return
-	}
-	for k := s.oldest; k != nil && k.at < floor; k = s.oldest {
-		s.forget(k)
-		k.owner.copyForward(s)
-		s.journal.Boundary()
-	}
-	s.journal.Reclaim(floor)
 }

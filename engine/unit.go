@@ -147,7 +147,7 @@ func (q *QueueManager) hasRoomFor(u *unit) bool {
 	var size units.Size
 	for _, e := range u.puts {
 		if !e.place.inMemory {
-			size += e.size + message.MaxOverhead + units.Size(len(e.place.encoded))
+			size += e.place.roomFor(e.size)
 		}
 	}
 	for i := range u.publications {

@@ -30,3 +30,13 @@ func (f *Filter) Equal(other *Filter) bool {
 	return f.ID == other.ID && f.Priority == other.Priority && bytes.Equal(f.Fields, other.Fields) &&
 		bytes.Equal(f.MessageID, other.MessageID) && bytes.Equal(f.CorrelationID, other.CorrelationID)
 }
+
+// Like is a message that has just what the filter gives.
+func (f *Filter) Like() Message {
+	return Message{ID: f.ID, Priority: f.Priority, MessageID: f.MessageID, CorrelationID: f.CorrelationID, Fields: f.Fields}
+}
+
+// FilterFor is the reverse of Like.
+func FilterFor(m *Message) *Filter {
+	return &Filter{ID: m.ID, Priority: m.Priority, MessageID: m.MessageID, CorrelationID: m.CorrelationID, Fields: m.Fields}
+}

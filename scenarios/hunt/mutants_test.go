@@ -43,7 +43,7 @@ var mutants = []mutant{
 		"from < s.end {", "from < 0 {"},
 	{"omits the directory's sync", "engine/journal/journal.go",
 		"j.fs.Sync(j.filesFrom(first), folder)", "j.fs.Sync(j.filesFrom(first), folder && false)"},
-	{"drops marks when a segment is reclaimed", "engine/store.go",
+	{"drops marks when a segment is reclaimed", "engine/kept.go",
 		"s.saveMark(in)", ""},
 	{"removes a segment before its copies are synced", "engine/journal/space.go",
 		"j.floorSaid, j.wanted, j.tight = j.End(), j.End(), false", "j.wanted, j.tight = j.End(), false; _ = j.removeReclaimed()"},
