@@ -2,6 +2,7 @@ package codec_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -60,3 +61,19 @@ var _ = DescribeTable("A reader fails, and then gives zeros, after", func(data [
 var _ = It("gives the check value of CRC-32C, also in pieces", func() {
 	Expect(codec.Checksum(codec.Checksum(0, []byte("1234")), []byte("56789"))).To(Equal(uint32(0xE3069283)))
 })
+
+// FuzzNumber holds the reader's short cuts to the standard library's way of reading a number.
+func FuzzNumber(f *testing.F) {
+	for _, number := range []int64{0, 0x7f, 0x80, 1<<14 - 1, 1 << 14, 1<<62 - 1, 1 << 62} {
+		f.Add(append(codec.AppendNumber(nil, number), 0))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		g, r := NewWithT(t), codec.NewReader(data)
+		read, left := r.Number(), len(r.Rest())
+		if number, width := binary.Uvarint(data); width <= 0 || number >= 1<<62 {
+			g.Expect(r.End()).To(MatchError(codec.ErrMalformed))
+		} else {
+			g.Expect([]any{read, left}, r.End()).To(HaveExactElements(int64(number), len(data)-width))
+		}
+	})
+}
