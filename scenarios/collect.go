@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/mqesim/mqesim/engine"
 	"github.com/mqesim/mqesim/engine/admin"
@@ -13,7 +14,9 @@ import (
 	"github.com/mqesim/mqesim/scenarios/result"
 	"github.com/mqesim/mqesim/scenarios/spec"
 	"github.com/mqesim/mqesim/scenarios/verdict"
+	"github.com/mqesim/mqesim/sim"
 	"github.com/mqesim/mqesim/sim/network"
+	"github.com/mqesim/mqesim/topologies"
 )
 
 // judge reads every queue, closes the ledger, and gives the verdict.
@@ -140,4 +143,14 @@ func (r *run) links() []result.Link {
 		links[i] = rows[i].Link
 	}
 	return links
+}
+
+func (r *run) certificate(id topologies.ID) verdict.Certificate {
+	qm, err := r.watches[id].inspect()
+	if err != nil {
+		return verdict.Certificate{Problem: "its disk cannot be read"}
+	}
+	c := qm.Certificate()
+	expires := time.Duration(c.Expires - sim.Epoch)
+	return verdict.Certificate{Held: c.Expires != 0, Expires: expires, Expired: expires <= r.now(), Problem: c.Problem}
 }

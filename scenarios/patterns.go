@@ -4,24 +4,12 @@ import (
 	"fmt"
 
 	"github.com/mqesim/mqesim/engine"
-	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/message"
-	"github.com/mqesim/mqesim/faults"
 	"github.com/mqesim/mqesim/scenarios/ledger"
 	"github.com/mqesim/mqesim/scenarios/result"
-	"github.com/mqesim/mqesim/topologies"
 )
 
 // This file is what a run sees of brokers, events and the applications that have sessions.
-
-func (r *run) bookOf(owner topologies.ID, queue defs.Name) *ledger.Queue {
-	w := &r.watches[owner]
-	return &w.queue(w.local(queue)).book
-}
-
-func (a faultAgenda) Strike(application string, machine topologies.ID, kind faults.Kind, hits *int64) (end func()) {
-	return a.run.apps.Strike(application, machine, kind, hits)
-}
 
 // Learnt is for the engine.
 func (w *nodeWatch) Learnt(lesson engine.Lesson) { w.run.apps.Learnt(w.node.ID, lesson) }

@@ -1,11 +1,13 @@
 // Package scenarios runs a scenario on the simulator, and judges it.
+//
+// run.go wires a run up, watch.go passes what its engines report to the ledger, ending.go plays it
+// until it is drained or has stalled, and collect.go reads the queues and asks for the verdict.
 package scenarios
 
 import (
 	"slices"
 	"time"
 
-	"github.com/mqesim/mqesim/engine"
 	"github.com/mqesim/mqesim/engine/admin"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/faults"
@@ -53,8 +55,8 @@ type run struct {
 	destinations destinations
 	stallTimer   *clock.Timer
 	stopped      bool
-	// witness is the queue manager that was last found to have work left.
-	witness int
+	// lastBusy is the queue manager that was last found to have work left.
+	lastBusy int
 	// restless says that it was a consumer that was last found to.
 	restless bool
 	// watchDepth, if set, gives what is to be told of each change in the depth of a queue.
@@ -172,6 +174,7 @@ func (r *run) killPrograms() {
 	}
 }
 
+// faultAgenda is the run as its faults see it.
 type faultAgenda struct {
 	*apps.Agenda
 	run *run
@@ -179,75 +182,6 @@ type faultAgenda struct {
 
 func (a faultAgenda) FaultEnded() { a.run.calms, a.run.calmAt = a.run.calms+1, a.run.now() }
 
-// eventsPerLook take about two milliseconds, in which a run makes little garbage.
-const eventsPerLook = 1 << 12
-
-// play steps the clock until the run ends.
-func (r *run) play() result.Ending {
-	for !r.stopped && r.apps.Err == nil && r.clock.Step() {
-		if r.agenda.Finished() && r.drained() {
-			return result.Drained
-		}
-		if r.clock.Events()%eventsPerLook == 0 {
-			collector.RunIfDue()
-		}
-	}
-	return result.Stalled
-}
-
-func (r *run) checkStall() {
-	at := r.agenda.StallsAt()
-	// Set for now, it would fire for ever while a real run's clock catches up.
-	if r.stopped = r.stopped || at <= r.now(); !r.stopped {
-		r.stallTimer.Set(at)
-	}
-}
-
-// drained asks first whichever last said no, since a yes takes long.
-func (r *run) drained() bool {
-	if r.restless = r.restless && !r.apps.AtRest(); r.restless || !r.nodesDrained() {
-		return false
-	}
-	r.restless = !r.apps.AtRest()
-	return !r.restless
-}
-
-// nodesDrained asks the last queue manager that had work left first, so it seldom asks another.
-func (r *run) nodesDrained() bool {
-	for range r.watches {
-		if r.watches[r.witness].hasWork() {
-			return false
-		}
-		r.witness = (r.witness + 1) % len(r.watches)
-	}
-	return true
-}
-
-func (w *nodeWatch) hasWork() bool {
-	qm, err := w.inspect()
-	if err != nil || w.node.State() == sim.Stopping || qm.Busy() {
-		return true
-	}
-	// The queue that last had a message is asked first.
-	for range w.consumed {
-		if qm.Reserve(w.consumed[w.lastBusy]).Depth() > 0 {
-			return true
-		}
-		w.lastBusy = (w.lastBusy + 1) % len(w.consumed)
-	}
-	return false
-}
-
-// inspect recovers the disk of a queue manager that is down only once, unless a fault has struck since.
-func (w *nodeWatch) inspect() (qm *engine.QueueManager, err error) {
-	if qm = w.node.Engine(); qm != nil {
-		return qm, nil
-	}
-	if strikes := len(w.run.faults.Strikes); w.remains == nil || w.remainsAt != strikes {
-		if qm, err = w.node.Inspect(); err != nil {
-			return nil, err
-		}
-		w.remains, w.remainsAt = qm, strikes
-	}
-	return w.remains, nil
+func (a faultAgenda) Strike(application string, machine topologies.ID, kind faults.Kind, hits *int64) (end func()) {
+	return a.run.apps.Strike(application, machine, kind, hits)
 }

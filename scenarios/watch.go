@@ -15,6 +15,7 @@ import (
 	"github.com/mqesim/mqesim/scenarios/ledger"
 	"github.com/mqesim/mqesim/scenarios/verdict"
 	"github.com/mqesim/mqesim/sim"
+	"github.com/mqesim/mqesim/topologies"
 )
 
 // nodeWatch is a run's observer of one queue manager.
@@ -180,3 +181,22 @@ func (q *queueWatch) HeldUp(m *message.Message, reason defs.Reason) {
 
 func (q *queueWatch) Fetch()           { warm.Until(q, &q.book.Name) }
 func (*queueWatch) Follow(*warm.Batch) {}
+
+// inspect recovers the disk of a queue manager that is down only once, unless a fault has struck since.
+func (w *nodeWatch) inspect() (qm *engine.QueueManager, err error) {
+	if qm = w.node.Engine(); qm != nil {
+		return qm, nil
+	}
+	if strikes := len(w.run.faults.Strikes); w.remains == nil || w.remainsAt != strikes {
+		if qm, err = w.node.Inspect(); err != nil {
+			return nil, err
+		}
+		w.remains, w.remainsAt = qm, strikes
+	}
+	return w.remains, nil
+}
+
+func (r *run) bookOf(owner topologies.ID, queue defs.Name) *ledger.Queue {
+	w := &r.watches[owner]
+	return &w.queue(w.local(queue)).book
+}

@@ -2,6 +2,15 @@
 // use the engine as any program would, and tell the ledger only what they were told and handed.
 //
 // What an application remembers survives every fault, as if it kept a database of its own.
+//
+// There are four sorts:
+//
+//   - A plain flow (flow.go) or consumer (consumer.go) calls its own queue manager. A fetcher
+//     (fetcher.go) gets from another's queue.
+//   - One that needs a session has a line (line.go). A flow's is a sender (sender.go), and a
+//     consumer's workers are the handlers (handler.go) of a crew (crew.go).
+//   - A program (program.go) is a user's own Go code.
+//   - Operators (operator.go) send admin messages.
 package apps
 
 import (

@@ -1,11 +1,15 @@
 package apps
 
 import (
+	"strconv"
+
 	"github.com/mqesim/mqesim/engine"
 	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/engine/message"
 	"github.com/mqesim/mqesim/internal/random"
 	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/scenarios/ledger"
+	"github.com/mqesim/mqesim/scenarios/spec"
 	"github.com/mqesim/mqesim/topologies"
 )
 
@@ -209,4 +213,15 @@ func (s *sender) close() {
 	} else if (s.inUnit() || s.put == 0) && s.state != unsettled && s.state != resting {
 		s.tell(ledger.Refused, defs.Unreachable)
 	}
+}
+
+// listen makes the crew that gets the replies and reports for one source of a flow.
+func (s *sender) listen(queue defs.Name) {
+	f := s.flow
+	if f.listeners == nil {
+		f.listeners = &Service{Run: f.Run, def: &spec.Consumer{Workers: 1, Confirm: true, Handling: spec.Handling{Title: f.def.Name, Batch: 1}}}
+	}
+	c := f.listeners.hire(spec.QueueRef{Owner: s.node.ID, Name: queue}, s.line.presence)
+	s.correlation = strconv.AppendUint([]byte{'?'}, uint64(s.line.id), 36)
+	c.asker, c.filter, c.handlers[0].line.wanted = s, &message.Filter{CorrelationID: s.correlation}, true
 }

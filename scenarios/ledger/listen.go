@@ -80,9 +80,6 @@ type listening struct {
 	fate     Fate
 }
 
-// SerialOf is the message that a body names, or -1. It needs only the first MinBody bytes.
-func (l *Ledger) SerialOf(body []byte) Serial { return l.serialOf(body) }
-
 // tell is small enough to be inlined, so that it costs one comparison while nobody listens.
 func (l *Ledger) tell(kind NoteKind, serial Serial, queue *Queue, reason Reason) {
 	if l.Listener != nil {

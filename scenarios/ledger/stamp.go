@@ -38,8 +38,8 @@ func isSound(body []byte) bool {
 	return len(body) >= MinBody && binary.LittleEndian.Uint32(body) == crc32.Checksum(body[4:], castagnoli)
 }
 
-// serialOf gives -1 for a body that names no message.
-func (l *Ledger) serialOf(body []byte) Serial {
+// SerialOf is the message that a body names, or -1. It needs only the first MinBody bytes.
+func (l *Ledger) SerialOf(body []byte) Serial {
 	if len(body) < MinBody || binary.LittleEndian.Uint32(body[4:]) >= uint32(l.count) {
 		return -1
 	}

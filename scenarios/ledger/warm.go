@@ -18,7 +18,7 @@ func (l *Ledger) warmFrom(serial Serial) {
 	if len(l.steps) < crowd || serial < l.warmed && serial > l.warmed-crowd {
 		return
 	}
-	l.warmed = min(serial+lookAhead, l.count)
+	l.warmed = serial + min(lookAhead, l.count-serial)
 	var ends [lookAhead]*step
 	for i := range l.warmed - serial {
 		ends[i] = l.record(serial + i).trail

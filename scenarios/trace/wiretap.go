@@ -147,7 +147,7 @@ func (w *wiretap) Arrived(parcel network.Parcel) {
 			}
 		}
 	}
-	if p := w.pipes[parcel.From]; p != nil && p.secrets != nil && parcel.Data != nil {
+	if p := w.pipes[parcel.From]; p != nil && p.secrets != nil && parcel.From.Adapter() == defs.UDP {
 		delete(p.secrets.datagrams, fingerprintOf(parcel.Data))
 	}
 	for _, note := range contents.Notes {

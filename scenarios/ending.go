@@ -1,0 +1,68 @@
+package scenarios
+
+import (
+	"github.com/mqesim/mqesim/internal/collector"
+	"github.com/mqesim/mqesim/scenarios/result"
+	"github.com/mqesim/mqesim/sim"
+)
+
+// This file decides when a run ends.
+
+// eventsPerLook take about two milliseconds, in which a run makes little garbage.
+const eventsPerLook = 1 << 12
+
+// play steps the clock until the run ends.
+func (r *run) play() result.Ending {
+	for !r.stopped && r.apps.Err == nil && r.clock.Step() {
+		if r.agenda.Finished() && r.drained() {
+			return result.Drained
+		}
+		if r.clock.Events()%eventsPerLook == 0 {
+			collector.RunIfDue()
+		}
+	}
+	return result.Stalled
+}
+
+func (r *run) checkStall() {
+	at := r.agenda.StallsAt()
+	// Set for now, it would fire for ever while a real run's clock catches up.
+	if r.stopped = r.stopped || at <= r.now(); !r.stopped {
+		r.stallTimer.Set(at)
+	}
+}
+
+// drained asks first whichever last said no, since a yes takes long.
+func (r *run) drained() bool {
+	if r.restless = r.restless && !r.apps.AtRest(); r.restless || !r.nodesDrained() {
+		return false
+	}
+	r.restless = !r.apps.AtRest()
+	return !r.restless
+}
+
+// nodesDrained asks the last queue manager that had work left first, so it seldom asks another.
+func (r *run) nodesDrained() bool {
+	for range r.watches {
+		if r.watches[r.lastBusy].hasWork() {
+			return false
+		}
+		r.lastBusy = (r.lastBusy + 1) % len(r.watches)
+	}
+	return true
+}
+
+func (w *nodeWatch) hasWork() bool {
+	qm, err := w.inspect()
+	if err != nil || w.node.State() == sim.Stopping || qm.Busy() {
+		return true
+	}
+	// The queue that last had a message is asked first.
+	for range w.consumed {
+		if qm.Reserve(w.consumed[w.lastBusy]).Depth() > 0 {
+			return true
+		}
+		w.lastBusy = (w.lastBusy + 1) % len(w.consumed)
+	}
+	return false
+}
