@@ -64,6 +64,8 @@ type source struct {
 	book   *ledger.Source
 	// outputs are the targets that it has open at an IBM MQ queue manager, until that goes down.
 	outputs map[int]sim.Output
+	// released is the last message that it has done with. A restart may bring back that one's outcome.
+	released message.ID
 }
 
 // StartFlow sets a flow going on each of its sources.
@@ -154,6 +156,9 @@ func (s *source) Fire() {
 
 // Changed is for the node.
 func (s *source) Changed() {
+	if s.node.State() == sim.Up && s.released != (message.ID{}) {
+		s.node.Calls().Release(s.confirm, s.released) // or each restart would leave one in the journal for ever
+	}
 	if s.node.State() != sim.Down {
 		s.step()
 		return
@@ -290,6 +295,9 @@ func (s *source) Answer(answer *engine.Answer) {
 		}
 	default:
 		f.Ledger.Answered(s.serial, ledger.InDoubt, 0)
+	}
+	if confirmed {
+		s.released = s.id
 	}
 	s.next()
 }
