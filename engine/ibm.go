@@ -20,8 +20,10 @@ type ibm struct {
 	places collections.Table[placeKey, *place]
 	// outputs are those of the queue manager's own messages.
 	outputs collections.Table[defs.Address, *Output]
-	usage   map[*route.Channel]route.Usage
-	turns   int64
+	// others are the ways for messages whose cluster channel cannot connect.
+	others collections.Table[defs.Address, *Output]
+	usage  map[*route.Channel]route.Usage
+	turns  int64
 	// era counts the changes that may reorder a route.Balancer's candidates, other than choices.
 	era int64
 }

@@ -35,7 +35,11 @@ func (s *sender) betterWays() map[*place]*Output {
 		if p.pinned {
 			continue
 		}
-		o := q.output(p.address, route.Reassigned)
+		o := q.ibm.others.Get(p.address)
+		if o == nil {
+			o = q.output(p.address, route.Reassigned)
+			q.ibm.others.Add(p.address, o)
+		}
 		if c := o.balance(); q.usable(&c) {
 			ways[p] = o
 		}
