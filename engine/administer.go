@@ -79,12 +79,7 @@ func (q *QueueManager) resumeAdministration() {
 	}
 }
 
-func (a *administrator) compile() *route.Table {
-	if a.state.Defs == a.q.table.Defs {
-		return a.q.table
-	}
-	return route.Compile(a.state.Defs)
-}
+func (a *administrator) compile() *route.Table { return a.q.table.Next(a.state.Defs) }
 
 // Answer says that a message has come to the queue.
 func (a *administrator) Answer(*Answer) { a.serve() }

@@ -10,8 +10,10 @@ import (
 )
 
 func (s *State) connection(name defs.Name) *defs.Connection {
-	if place := slices.IndexFunc(s.Defs.Connections, func(c defs.Connection) bool { return c.Name == name }); place >= 0 {
-		return &s.Defs.Connections[place]
+	for i := range s.Defs.Connections {
+		if s.Defs.Connections[i].Name == name {
+			return &s.Defs.Connections[i]
+		}
 	}
 	return nil
 }

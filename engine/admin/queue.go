@@ -84,10 +84,12 @@ func (s *State) createQueue(keys Keys) (Effect, error) {
 	if err != nil {
 		return Effect{}, err
 	}
-	rival := func(other defs.Queue) bool {
-		return other.Name == q.Name && other.QMgr == q.QMgr && (other.Type == defs.HomeServer) == (q.Type == defs.HomeServer)
+	exists := s.isBuiltIn(route.QueueKey{Name: q.Name, QMgr: q.QMgr})
+	for i := 0; i < len(s.Defs.Queues) && !exists; i++ {
+		other := &s.Defs.Queues[i]
+		exists = other.Name == q.Name && other.QMgr == q.QMgr && (other.Type == defs.HomeServer) == (q.Type == defs.HomeServer)
 	}
-	if slices.ContainsFunc(s.Defs.Queues, rival) || s.isBuiltIn(route.QueueKey{Name: q.Name, QMgr: q.QMgr}) {
+	if exists {
 		return Effect{}, errExists(Queue, addressOf(route.KeyOf(&q)))
 	}
 	change := s.change(queueObject(&q))

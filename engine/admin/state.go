@@ -3,7 +3,6 @@ package admin
 import (
 	"cmp"
 	"iter"
-	"maps"
 	"slices"
 
 	"github.com/mqesim/mqesim/engine/defs"
@@ -45,37 +44,39 @@ type State struct {
 	Defs *defs.QMgr
 
 	file    *defs.QMgr
-	changes map[Object]*Change
+	changes ranked[*Change] // by their Order
 	last    int64
 	// places are those of the file's objects among their kind. It is nil until there is a change.
 	places map[Object]int64
-	// The ranks of Defs' queues and connections rise: the file's keep their places, and new ones follow by their Order.
-	queueRanks, connectionRanks []int64
+	// queues and connections are those of Defs. The file's keep their places, and new ones follow by their Order.
+	queues      ranked[defs.Queue]
+	connections ranked[defs.Connection]
 }
 
 // NewState is the state with no change.
 func NewState(file *defs.QMgr) *State { return &State{Defs: file, file: file} }
 
-// With is the state after some changes. It shares with this one the kinds of definition that they leave alone.
+// With is the state after some changes. It shares with this one what it can.
 func (s *State) With(changes ...*Change) *State {
 	next, own := *s, *s.Defs
-	if next.changes = maps.Clone(s.changes); s.places == nil {
-		next.changes, next.places = map[Object]*Change{}, map[Object]int64{}
-		next.queueRanks = rankFile(next.places, own.Queues, queueObject)
-		next.connectionRanks = rankFile(next.places, own.Connections, connectionObject)
+	if s.places == nil {
+		next.places = map[Object]int64{}
+		next.queues, next.connections = rankFile(next.places, own.Queues, queueObject), rankFile(next.places, own.Connections, connectionObject)
 	}
-	queues, connections := ranked[defs.Queue]{own.Queues, next.queueRanks, false}, ranked[defs.Connection]{own.Connections, next.connectionRanks, false}
+	next.changes.private, next.queues.private, next.connections.private = false, false, false
 	for _, c := range slices.SortedStableFunc(slices.Values(changes), byOrder) {
-		if next.changes[c.Object], next.last = c, max(next.last, c.Order); next.Void(c) {
-			delete(next.changes, c.Object)
+		if next.last = max(next.last, c.Order); next.Void(c) {
+			next.changes.set(c.Order, nil)
+		} else {
+			next.changes.set(c.Order, &c)
 		}
 		switch kind := c.Object.Kind; {
 		case kind == Queue:
-			if q := queues.set(next.rankOf(c), c.Queue); q != nil {
+			if q := next.queues.set(next.rankOf(c), c.Queue); q != nil {
 				q.At, q.StorageAt = cmp.Or(q.At, own.At), cmp.Or(q.StorageAt, own.StorageAt)
 			}
 		case kind == Connection:
-			if connection := connections.set(next.rankOf(c), c.Connection); connection != nil {
+			if connection := next.connections.set(next.rankOf(c), c.Connection); connection != nil {
 				connection.At = cmp.Or(connection.At, own.At)
 			}
 		case kind == Properties && c.Properties != nil:
@@ -83,18 +84,18 @@ func (s *State) With(changes ...*Change) *State {
 		}
 	}
 	if s.file.IBM == nil {
-		own.Queues, next.queueRanks, own.Connections, next.connectionRanks = queues.items, queues.ranks, connections.items, connections.ranks
+		own.Queues, own.Connections = slices.Clip(next.queues.items), slices.Clip(next.connections.items)
 		next.Defs = &own
 	}
 	return &next
 }
 
-func rankFile[T any](places map[Object]int64, file []T, objectOf func(*T) Object) []int64 {
-	ranks := make([]int64, len(file))
+func rankFile[T any](places map[Object]int64, file []T, objectOf func(*T) Object) ranked[T] {
+	r := ranked[T]{items: file, ranks: make([]int64, len(file))}
 	for i := range file {
-		ranks[i], places[objectOf(&file[i])] = int64(i), int64(i)
+		r.ranks[i], places[objectOf(&file[i])] = int64(i), int64(i)
 	}
-	return ranks
+	return r
 }
 
 func (s *State) rankOf(c *Change) int64 {
@@ -102,33 +103,6 @@ func (s *State) rankOf(c *Change) int64 {
 		return place
 	}
 	return int64(len(s.places)) + c.Order
-}
-
-// ranked is definitions in the order of their ranks. It copies them before it first changes any.
-type ranked[T any] struct {
-	items  []T
-	ranks  []int64
-	copied bool
-}
-
-// set replaces or adds the definition of a rank, and gives its copy. With nil it removes it.
-func (r *ranked[T]) set(rank int64, definition *T) *T {
-	if !r.copied {
-		r.items, r.ranks, r.copied = append(make([]T, 0, len(r.items)+1), r.items...), slices.Clone(r.ranks), true
-	}
-	place, found := slices.BinarySearch(r.ranks, rank)
-	switch {
-	case definition == nil && found:
-		r.items, r.ranks = slices.Delete(r.items, place, place+1), slices.Delete(r.ranks, place, place+1)
-		return nil
-	case definition == nil:
-		return nil
-	case found:
-		r.items[place] = *definition
-	default:
-		r.items, r.ranks = slices.Insert(r.items, place, *definition), slices.Insert(r.ranks, place, rank)
-	}
-	return &r.items[place]
 }
 
 // Void reports whether a change need not be kept, since it deletes a queue that the file lacks.
@@ -148,7 +122,7 @@ func named(kind Kind, name defs.Name) Object { return Object{kind, route.QueueKe
 // Former yields the direct connections that changes have done away with.
 func (s *State) Former() iter.Seq[*defs.Connection] {
 	return func(yield func(*defs.Connection) bool) {
-		for _, c := range slices.SortedFunc(maps.Values(s.changes), byOrder) {
+		for _, c := range s.changes.items {
 			for i := range c.Former {
 				if !yield(&c.Former[i]) {
 					return
@@ -160,13 +134,23 @@ func (s *State) Former() iter.Seq[*defs.Connection] {
 
 // Operated reports whether an IBM MQ channel has been started or stopped, and which came last.
 func (s *State) Operated(channel defs.Name) (operated, stopped bool) {
-	c := s.changes[named(Channel, channel)]
+	c := s.changeOf(named(Channel, channel))
 	return c != nil, c != nil && c.Stopped
+}
+
+// changeOf is the change that is in force for an object, or nil.
+func (s *State) changeOf(object Object) *Change {
+	for _, c := range s.changes.items {
+		if c.Object.Name == object.Name && c.Object == object {
+			return c
+		}
+	}
+	return nil
 }
 
 // change begins a change of an object.
 func (s *State) change(object Object) *Change {
-	if earlier := s.changes[object]; earlier != nil {
+	if earlier := s.changeOf(object); earlier != nil {
 		return &Change{Object: object, Order: earlier.Order, Former: earlier.Former}
 	}
 	return &Change{Object: object, Order: s.last + 1}

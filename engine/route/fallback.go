@@ -30,11 +30,20 @@ func (e Exit) Alternatives() iter.Seq2[int, Exit] {
 	}
 }
 
+func (t *Table) failsOver() bool {
+	for i := range t.Defs.Connections {
+		if len(t.Defs.Connections[i].Fallbacks) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // addFallbacks gives each indirect connection the direct ones that its vias lead to, in order.
 // A via that leads nowhere is passed over, unless all do.
 func (t *Table) addFallbacks() {
 	connections := t.Defs.Connections
-	if !slices.ContainsFunc(connections, func(c defs.Connection) bool { return len(c.Fallbacks) > 0 }) {
+	if !t.failsOver() {
 		return
 	}
 	for i := range connections {

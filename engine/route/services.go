@@ -44,7 +44,10 @@ func (t *Table) SetsAside(queue *defs.Queue) bool {
 func (t *Table) addBackoutQueues() {
 	for _, queues := range [][]defs.Queue{t.Defs.Queues, t.Defs.Models} {
 		for i := range queues {
-			if to := t.BackoutQueue(&queues[i]); to != nil && to != &queues[i] && queues[i].BackoutThreshold > 0 {
+			if queues[i].BackoutThreshold <= 0 {
+				continue
+			}
+			if to := t.BackoutQueue(&queues[i]); to != nil && to != &queues[i] {
 				if t.backoutQueues == nil {
 					t.backoutQueues = map[*defs.Queue]bool{}
 				}

@@ -18,22 +18,30 @@ type Table struct {
 	Defs *defs.QMgr
 
 	aliases map[defs.Name]bool
+	queueIndex
+	connectionIndex
+	ibm *ibmTable // nil for MQe
+}
+
+type queueIndex struct {
 	// local and remote hold queues by name, and by each alias that no name or earlier alias has taken.
 	local         map[defs.Name]*defs.Queue
 	remote        map[defs.Address]*defs.Queue
 	remoteOwners  map[defs.Name]bool
-	connections   map[defs.Name]*defs.Connection
-	renames       map[defs.Name]*defs.Connection // by alias
-	listed        map[defs.Name]*defs.Queue      // store-and-forward queues, by exact destination
+	listed        map[defs.Name]*defs.Queue // store-and-forward queues, by exact destination
 	patterns      pattern.List[*defs.Queue]
 	queues        map[QueueKey]*defs.Queue
 	homeServers   []*defs.Queue
 	onward        []*defs.Queue // those that are not local
-	exits         map[*defs.Connection]Exit
-	numbers       map[*defs.Connection]int
 	backoutQueues map[*defs.Queue]bool
 	journals      bool
-	ibm           *ibmTable // nil for MQe
+}
+
+type connectionIndex struct {
+	connections map[defs.Name]*defs.Connection
+	renames     map[defs.Name]*defs.Connection // by alias
+	exits       map[*defs.Connection]Exit
+	numbers     map[*defs.Connection]int
 }
 
 // QueueKey identifies a queue among its queue manager's.
@@ -47,46 +55,33 @@ func KeyOf(queue *defs.Queue) QueueKey { return QueueKey{queue.Type, queue.Name,
 
 // Compile makes the table for some definitions, which need not make sense. For IBM MQ see Directory.Compile.
 func Compile(qmgr *defs.QMgr) *Table {
-	var counts [defs.Transmission + 1]int
-	for i := range qmgr.Queues {
-		counts[min(qmgr.Queues[i].Type, defs.Transmission)]++
-	}
-	t := &Table{
-		Defs:         qmgr,
-		journals:     qmgr.Storage != defs.Memory,
-		aliases:      map[defs.Name]bool{},
-		local:        make(map[defs.Name]*defs.Queue, counts[defs.Local]+len(defs.BuiltInQueues)),
-		remote:       make(map[defs.Address]*defs.Queue, counts[defs.Remote]),
-		remoteOwners: map[defs.Name]bool{},
-		connections:  make(map[defs.Name]*defs.Connection, len(qmgr.Connections)),
-		renames:      map[defs.Name]*defs.Connection{},
-		numbers:      make(map[*defs.Connection]int, len(qmgr.Connections)),
-		listed:       map[defs.Name]*defs.Queue{},
-		queues:       make(map[QueueKey]*defs.Queue, len(qmgr.Queues)+len(defs.BuiltInQueues)),
-	}
-	for _, alias := range qmgr.Aliases {
-		t.aliases[alias] = true
-	}
-	t.addConnections()
-	for i := range qmgr.Queues {
-		t.addQueue(&qmgr.Queues[i])
-	}
-	for _, name := range defs.BuiltInQueues {
-		if t.local[name] == nil && qmgr.IBM == nil {
-			t.addQueue(t.Undefined(QueueKey{Name: name}))
-		}
-	}
-	for i := range qmgr.Queues {
-		for _, alias := range qmgr.Queues[i].Aliases {
-			t.nameQueue(alias, &qmgr.Queues[i])
-		}
-	}
-	t.addBackoutQueues()
+	t := newTable(qmgr)
+	t.indexConnections()
+	t.indexQueues()
 	return t
 }
 
-func (t *Table) addConnections() {
-	for i := range t.Defs.Connections {
+func newTable(qmgr *defs.QMgr) *Table {
+	t := &Table{Defs: qmgr, aliases: map[defs.Name]bool{}}
+	for _, alias := range qmgr.Aliases {
+		t.aliases[alias] = true
+	}
+	return t
+}
+
+func (t *Table) indexConnections() {
+	count := len(t.Defs.Connections)
+	t.connectionIndex = connectionIndex{
+		connections: make(map[defs.Name]*defs.Connection, count), renames: map[defs.Name]*defs.Connection{},
+		exits: map[*defs.Connection]Exit{}, numbers: make(map[*defs.Connection]int, count),
+	}
+	t.addConnections(0)
+	t.addFallbacks()
+}
+
+// addConnections adds those from some place on.
+func (t *Table) addConnections(from int) {
+	for i := from; i < len(t.Defs.Connections); i++ {
 		connection := &t.Defs.Connections[i]
 		t.numbers[connection] = i
 		keepFirst(t.connections, connection.Name, connection)
@@ -94,11 +89,42 @@ func (t *Table) addConnections() {
 			keepFirst(t.renames, alias, connection)
 		}
 	}
-	t.exits = map[*defs.Connection]Exit{}
-	for i := range t.Defs.Connections {
+	for i := from; i < len(t.Defs.Connections); i++ {
 		t.follow(&t.Defs.Connections[i])
 	}
-	t.addFallbacks()
+}
+
+func (t *Table) indexQueues() {
+	var counts [defs.Transmission + 1]int
+	for i := range t.Defs.Queues {
+		counts[min(t.Defs.Queues[i].Type, defs.Transmission)]++
+	}
+	t.queueIndex = queueIndex{
+		journals:     t.Defs.Storage != defs.Memory,
+		local:        make(map[defs.Name]*defs.Queue, counts[defs.Local]+len(defs.BuiltInQueues)),
+		remote:       make(map[defs.Address]*defs.Queue, counts[defs.Remote]),
+		remoteOwners: map[defs.Name]bool{},
+		listed:       map[defs.Name]*defs.Queue{},
+		queues:       make(map[QueueKey]*defs.Queue, len(t.Defs.Queues)+len(defs.BuiltInQueues)),
+	}
+	t.addQueues(t.Defs.Queues)
+}
+
+func (t *Table) addQueues(queues []defs.Queue) {
+	for i := range queues {
+		t.addQueue(&queues[i])
+	}
+	for _, name := range defs.BuiltInQueues {
+		if t.local[name] == nil && t.Defs.IBM == nil {
+			t.addQueue(t.Undefined(QueueKey{Name: name}))
+		}
+	}
+	for i := range queues {
+		for _, alias := range queues[i].Aliases {
+			t.nameQueue(alias, &queues[i])
+		}
+	}
+	t.addBackoutQueues()
 }
 
 func (t *Table) addQueue(queue *defs.Queue) {

@@ -9,7 +9,7 @@ import (
 
 // RoutesAs reports whether another version of the definitions differs in nothing but its local queues.
 func (t *Table) RoutesAs(other *Table) bool {
-	return t.sameProperties(other) && slices.EqualFunc(t.onward, other.onward, func(a, b *defs.Queue) bool { return reflect.DeepEqual(a, b) }) &&
+	return t.sameProperties(other) && slices.EqualFunc(t.onward, other.onward, func(a, b *defs.Queue) bool { return a == b || reflect.DeepEqual(a, b) }) &&
 		(len(t.Defs.Connections)+len(other.Defs.Connections) == 0 || reflect.DeepEqual(t.Defs.Connections, other.Defs.Connections))
 }
 
@@ -26,6 +26,9 @@ func (t *Table) Covers(earlier *Table) bool {
 }
 
 func (t *Table) coversLocal(earlier *Table) bool {
+	if more, grown := added(t.Defs.Queues, earlier.Defs.Queues); grown && !slices.ContainsFunc(more, earlier.disturbedBy) {
+		return true
+	}
 	for name, old := range earlier.local {
 		if queue := t.local[name]; queue == nil || queue != old && (queue.Name != old.Name || queue.Handling != old.Handling) {
 			return false
@@ -46,12 +49,11 @@ func (t *Table) coversConnections(earlier *Table) bool {
 			return false
 		}
 	}
-	for i := len(was); i < len(now); i++ {
-		if earlier.mentions(now[i].Name) || slices.ContainsFunc(now[i].Aliases, earlier.mentions) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(now[len(was):], earlier.mentionsAny)
+}
+
+func (t *Table) mentionsAny(c defs.Connection) bool {
+	return t.mentions(c.Name) || slices.ContainsFunc(c.Aliases, t.mentions)
 }
 
 // mentions reports whether a queue manager's name has a part in any route.
@@ -74,5 +76,5 @@ func (t *Table) coversOnward(earlier *Table) bool {
 }
 
 func leadsAlike(a, b *defs.Queue) bool {
-	return KeyOf(a) == KeyOf(b) && a.Mode == b.Mode && a.ForwardTo == b.ForwardTo && slices.Equal(a.Aliases, b.Aliases) && slices.Equal(a.Destinations, b.Destinations)
+	return a == b || KeyOf(a) == KeyOf(b) && a.Mode == b.Mode && a.ForwardTo == b.ForwardTo && slices.Equal(a.Aliases, b.Aliases) && slices.Equal(a.Destinations, b.Destinations)
 }
