@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"text/template"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -22,7 +23,7 @@ import (
 	"github.com/mqesim/mqesim"
 )
 
-// shape is a workload of some size. In its sets, # stands for the size.
+// shape is a workload of some size. In its sets, # stands for the size. A file that ends in .tmpl is a template of it.
 type shape struct {
 	name, file, sets string
 	size             int
@@ -48,10 +49,25 @@ var shapes = []shape{
 	{"chain", "", "", 10},
 	{"cluster", "cluster", "flow.f.count=#", 50_000},
 	{"publish", "publish", "flow.f.count=#", 50_000},
+	{"poison", "poison", "flow.f.count=#0 consumer.c.batch=#", 1000},
+	{"flapping", "flapping", "flow.f.count=#", 2000},
+	{"signed", "hop", "flow.f.count=# flow.f.seal=signed", 500},
+	{"filters", "filters.tmpl", "", 300},
+	{"routes", "routes.tmpl", "", 200},
+	{"retained", "retained.tmpl", "", 1000},
+	{"members", "members.tmpl", "", 100},
+	{"admin", "admin.tmpl", "", 300},
+	{"tables", "tables.tmpl", "", 1000},
 }
 
 // at gives the shape's file and sets for a size.
 func (s shape) at(size int, scratch string) (file string, sets []string, err error) {
+	if filepath.Ext(s.file) == ".tmpl" {
+		var text bytes.Buffer
+		file = filepath.Join(scratch, s.name+".toml")
+		err = template.Must(template.ParseFiles(benchFolder+s.file)).Execute(&text, size)
+		return file, nil, errors.Join(err, os.WriteFile(file, text.Bytes(), 0o600))
+	}
 	if s.file == "" {
 		file = filepath.Join(scratch, "chain.toml")
 		return file, nil, os.WriteFile(file, chainOf(size), 0o600)
