@@ -13,7 +13,7 @@ const examplesShown = 3
 
 // writeFailures says what happened, where and why, and ends with the commands that show more.
 func writeFailures(page *Page, failures []result.Failure, flows []result.Flow, commands ...string) {
-	width := 0
+	width, examplesOf := 0, examplesIn(flows)
 	for _, failure := range failures {
 		width = max(width, len(failure.Check))
 	}
@@ -23,7 +23,7 @@ func writeFailures(page *Page, failures []result.Failure, flows []result.Flow, c
 		for _, note := range failure.Notes {
 			under(note)
 		}
-		if examples := examplesOf(failure, flows); len(examples) > 0 {
+		if examples := examplesOf(failure); len(examples) > 0 {
 			under("For example: " + list(examples[:min(len(examples), examplesShown)]))
 		}
 	}
@@ -32,18 +32,21 @@ func writeFailures(page *Page, failures []result.Failure, flows []result.Flow, c
 	}
 }
 
-func examplesOf(failure result.Failure, flows []result.Flow) []string {
-	if i := slices.IndexFunc(flows, func(flow result.Flow) bool { return flow.Name == failure.Flow }); i >= 0 {
-		return flows[i].Examples[failure.Check]
+// examplesIn gives the way to find the messages behind a failure.
+func examplesIn(flows []result.Flow) func(result.Failure) []string {
+	byName := make(map[string]map[result.Check][]string, len(flows))
+	for i := range flows {
+		byName[flows[i].Name] = flows[i].Examples
 	}
-	return nil
+	return func(failure result.Failure) []string { return byName[failure.Flow][failure.Check] }
 }
 
 // replays are the commands that make some runs again, and that explain a message behind the first one's failures.
 func replays(file string, runs []result.Run, sets []string) []string {
 	run, commands := &runs[0], []string{commandFor("run", file, runs[0].Seed, len(runs), sets)}
+	examplesOf := examplesIn(run.Flows)
 	for _, failure := range run.Failures {
-		if examples := examplesOf(failure, run.Flows); len(examples) > 0 {
+		if examples := examplesOf(failure); len(examples) > 0 {
 			return append(commands, Explaining(file, run.Seed, sets, trace.Name(examples[0])))
 		}
 	}

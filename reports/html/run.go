@@ -108,13 +108,13 @@ func (r Run) addFlows(p *runPage) {
 	}
 	p.Times = &table{ID: "times", Titles: []string{"Flow", "Until", "mean", "p50", "p99", "max"}, Names: 2}
 	p.Routes = &table{ID: "routes", Titles: []string{"Flow", "Route, and the messages that it delivered"}, Names: 2}
-	routesOf := reports.RouteLines(r.Scenario.Topology)
+	routesOf, failed := reports.RouteLines(r.Scenario.Topology), r.Run.FailedChecks()
 	for i := range flows {
 		flow, cells := &flows[i], []string{flows[i].Name}
 		for _, check := range checks {
 			cells = append(cells, units.FormatCount(*flow.Of(check)))
 		}
-		p.Flows.add(slices.ContainsFunc(r.Run.Failures, func(f result.Failure) bool { return f.Flow == flow.Name }), cells...)
+		p.Flows.add(len(failed[flow.Name]) > 0, cells...)
 		for place, t := range []*result.Times{flow.Latency, flow.Handled, flow.RoundTrip} {
 			if t != nil {
 				p.Times.add(false, flow.Name, []string{"delivered", "handled", "answered"}[place], duration(t.Mean), duration(t.P50), duration(t.P99), duration(t.Max))

@@ -12,7 +12,10 @@ import (
 )
 
 func (r *reader) readConsumers() {
-	seen := tomlfile.Unique[string]{}
+	seen, flows := tomlfile.Unique[string]{}, map[string]bool{}
+	for i := range r.Flows {
+		flows[r.Flows[i].Name] = true
+	}
 	for i, t := range r.consumers {
 		c, workers := Consumer{Confirm: true, At: t.At}, int64(1)
 		if tomlfile.Read(t, "name", &c.Name, tomlfile.Name) {
@@ -29,7 +32,7 @@ func (r *reader) readConsumers() {
 		c.Title, c.Workers = cmp.Or(c.Name, "consumer"+strconv.Itoa(i+1)), int(workers)
 		r.readHandling(t, &c)
 		t.Close()
-		if r.checkHandling(t, &c); !t.Has("name") {
+		if r.checkHandling(t, &c, flows); !t.Has("name") {
 			seen.Claim(t, c.Title)
 		}
 		r.workers.Charge(t, "workers", int64(len(c.Queues))*int64(max(1, len(c.On), len(c.Clients))), workers)

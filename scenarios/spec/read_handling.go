@@ -79,11 +79,11 @@ func (r *reader) readPuts(t *tomlfile.Table, c *Consumer) {
 }
 
 // checkHandling refuses the keys that do not go together.
-func (r *reader) checkHandling(t *tomlfile.Table, c *Consumer) {
+func (r *reader) checkHandling(t *tomlfile.Table, c *Consumer, flows map[string]bool) {
 	if c.Sessions && len(c.On) > 0 {
 		t.Reject("on", errors.New("is for plain gets along a synchronous route; to do more from another machine, write client"))
 	}
-	if c.Puts() && slices.ContainsFunc(r.Flows, func(f Flow) bool { return f.Name == c.Title }) {
+	if c.Puts() && flows[c.Title] {
 		t.Reject("name", errors.New("is also that of a flow, and what this consumer puts is judged as a flow of its name"))
 	}
 	for _, queue := range c.Queues {

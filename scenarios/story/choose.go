@@ -52,17 +52,18 @@ func (c *Chooser) Fate(fate *ledger.Fate) {
 // Choose takes the first message behind one of the run's failures, then the first that went wrong
 // as it was allowed to, and then the slowest. It reports false if the run had no message.
 func (c *Chooser) Choose(run *result.Run) (fate ledger.Fate, why Choice, found bool) {
+	failed := run.FailedChecks()
 	blamed := func(f ledger.Fate) bool {
-		return slices.ContainsFunc(run.Failures, func(failure result.Failure) bool {
-			count := f.Counts.Of(failure.Check)
-			return failure.Flow == f.Source.Flow.Name && count != nil && *count > 0 && *success.Of(failure.Check) == 0
+		return slices.ContainsFunc(failed[f.Source.Flow.Name], func(check result.Check) bool {
+			count := f.Counts.Of(check)
+			return count != nil && *count > 0 && *success.Of(check) == 0
 		})
 	}
 	if place := slices.IndexFunc(c.troubled, blamed); place >= 0 {
 		return c.troubled[place], Failed, true
 	}
 	tooSlow := func(flow *ledger.Flow) bool {
-		return slices.ContainsFunc(run.Failures, func(f result.Failure) bool { return f.Flow == flow.Name && slices.Contains(result.TimeChecks, f.Check) })
+		return slices.ContainsFunc(failed[flow.Name], func(check result.Check) bool { return slices.Contains(result.TimeChecks, check) })
 	}
 	if slowest := c.slowestOf(tooSlow); slowest != nil {
 		return *slowest, Slowest, true

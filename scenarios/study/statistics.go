@@ -60,8 +60,11 @@ func (m *moments) estimate(n, unit int64) *Estimate {
 	if n > 1 {
 		var spread big.Int // n times the sum of squares about the mean
 		spread.Sub(new(big.Int).Mul(&m.squares, big.NewInt(n)), new(big.Int).Mul(&m.sum, &m.sum))
-		t := rounded(studentsT(float64(n-1)), figuresTrusted)
-		half := float64(t * math.Sqrt(ratio(&spread, n, n, n-1, unit, unit))) // The conversion forbids a fused multiply-add.
+		half := 0.0
+		if spread.Sign() != 0 { // Most counts never vary, and the quantile is dear.
+			t := rounded(studentsT(float64(n-1)), figuresTrusted)
+			half = float64(t * math.Sqrt(ratio(&spread, n, n, n-1, unit, unit))) // The conversion forbids a fused multiply-add.
+		}
 		e.Low, e.High = new(rounded(mean-half, figuresKept)), new(rounded(mean+half, figuresKept))
 	}
 	return e

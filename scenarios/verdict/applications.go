@@ -44,8 +44,16 @@ func (f flowCase) homeOf(t *ledger.Trouble) defs.Address {
 
 func (e *Evidence) consumersOf(queue *ledger.Queue, fits func(*spec.Consumer) bool) (found []*spec.Consumer) {
 	owner, _ := e.Scenario.Topology.Find(defs.Name(queue.Owner))
-	for i := range e.Scenario.Consumers {
-		if c := &e.Scenario.Consumers[i]; fits(c) && slices.Contains(c.Queues, spec.QueueRef{Owner: owner, Name: defs.Name(queue.Name)}) {
+	if e.consumers == nil {
+		e.consumers = map[spec.QueueRef][]*spec.Consumer{}
+		for i := range e.Scenario.Consumers {
+			for _, ref := range e.Scenario.Consumers[i].Queues {
+				e.consumers[ref] = append(e.consumers[ref], &e.Scenario.Consumers[i])
+			}
+		}
+	}
+	for _, c := range e.consumers[spec.QueueRef{Owner: owner, Name: defs.Name(queue.Name)}] {
+		if fits(c) {
 			found = append(found, c)
 		}
 	}

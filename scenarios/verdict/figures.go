@@ -2,7 +2,6 @@ package verdict
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/mqesim/mqesim/engine/defs"
@@ -49,10 +48,11 @@ func expectedAt(at source.Position) string { return fmt.Sprintf("The expectation
 // used has no row, and figures of 0.
 type figures struct {
 	*Evidence
-	queues map[string]result.Queue
-	qmgrs  map[string]result.QMgr
-	links  map[[2]string]result.Link
-	events map[alertKey]int64
+	queues    map[string]result.Queue
+	qmgrs     map[string]result.QMgr
+	links     map[[2]string]result.Link
+	events    map[alertKey]int64
+	consumers map[string]result.Consumer
 }
 
 func byKey[K comparable, Row any](rows []Row, key func(Row) K) map[K]Row {
@@ -167,6 +167,9 @@ func (f *figures) alerts(check result.Check, owner topologies.ID, queue defs.Nam
 
 func (f *figures) ofConsumer(place int, check result.Check) (string, figure) {
 	name := f.Scenario.Consumers[place].Title
-	row := f.Run.Consumers[slices.IndexFunc(f.Run.Consumers, func(c result.Consumer) bool { return c.Name == name })]
+	if f.consumers == nil {
+		f.consumers = byKey(f.Run.Consumers, func(c result.Consumer) string { return c.Name })
+	}
+	row := f.consumers[name]
 	return fmt.Sprintf("consumer %q", name), countFigure(row.Of(check))
 }

@@ -43,10 +43,12 @@ func Active(scenario *spec.Scenario, run *result.Run) (active []bool) {
 	for place, flow := range run.Flows[:len(scenario.Flows)] {
 		astray = astray || len(scenario.Flows[place].Topics) > 0 && flow.Lost+flow.Expired+flow.Stuck+flow.DeadLettered > 0
 	}
+	worked := map[string]bool{}
+	for _, c := range run.Consumers {
+		worked[c.Name] = worked[c.Name] || c.Commits+c.Rollbacks > 0
+	}
 	for i := range scenario.Consumers {
-		active = append(active, astray || slices.ContainsFunc(run.Consumers, func(c result.Consumer) bool {
-			return c.Name == scenario.Consumers[i].Title && c.Commits+c.Rollbacks > 0
-		}))
+		active = append(active, astray || worked[scenario.Consumers[i].Title])
 	}
 	return active
 }

@@ -35,6 +35,8 @@ type Evidence struct {
 	Damage      []Damage
 	Certificate func(topologies.ID) Certificate
 	Definition  func(queue *ledger.Queue) *defs.Queue
+
+	consumers map[spec.QueueRef][]*spec.Consumer // nil until it is needed
 }
 
 // Damage is a part of a journal that recovery could not read.
