@@ -47,11 +47,10 @@ func rulings(table *route.Table) (all []string) {
 	for _, qmgr := range append([]defs.Name{""}, fewNames...) {
 		for _, queue := range fewNames {
 			c := table.Resolve(nil, route.Request{Self: "Self", Address: defs.Address{Queue: queue, QMgr: qmgr}})[0]
-			ruling := fmt.Sprint(c.Rule, c.Action, c.Address, c.Reason, c.Queue != nil && table.SetsAside(c.Queue), route.KeyOf(cmp.Or(c.Queue, &defs.Queue{})))
+			all = append(all, fmt.Sprint(c.Rule, c.Action, c.Address, c.Reason, c.Queue != nil && table.SetsAside(c.Queue), route.KeyOf(cmp.Or(c.Queue, &defs.Queue{}))))
 			for _, exit := range c.Exit.Alternatives() {
-				ruling += fmt.Sprint(table.Number(exit.Connection), exit.Reason)
+				all = append(all, fmt.Sprint(table.Number(exit.Connection), exit.Reason))
 			}
-			all = append(all, ruling)
 		}
 	}
 	return all
