@@ -1,6 +1,7 @@
 package disk_test
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 
@@ -101,4 +102,16 @@ var _ = It("never shows one file's bytes in another, as disks that share a pool 
 		}
 	}
 	Expect(returned).To(BeNumerically(">", 0), "no removal was undone")
+})
+
+var _ = It("does not give another disk a removed file whose renaming may yet be undone", func() {
+	for seed := range random.Seed(20) {
+		pool := &disk.Pool{}
+		first, second := rigOn(pool, seed, 0), rigOn(pool, seed, 0)
+		first.store("a", "A")
+		Expect(errors.Join(first.Rename("a", "b"), first.Remove("b"))).To(Succeed())
+		second.store("c", "C")
+		first.LosePower()
+		Expect(second.files()).To(Equal(map[string]string{"c": "C"}))
+	}
 })
