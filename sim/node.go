@@ -72,8 +72,8 @@ func (n *Node) Start(observer Observer) {
 	n.start()
 }
 
-// Settle adds a tenant.
-func (n *Node) Settle(tenant Tenant) { n.tenants = append(n.tenants, tenant) }
+// AddTenant has an application told of each change of State.
+func (n *Node) AddTenant(tenant Tenant) { n.tenants = append(n.tenants, tenant) }
 
 // State is how the queue manager looks to its applications.
 func (n *Node) State() State {

@@ -43,7 +43,7 @@ var _ = Describe("A node", func() {
 
 	DescribeTable("gets a new engine, and tells its tenants and perhaps its peers, after", func(outage simtest.Outage, peerChannels int, states ...sim.State) {
 		tenant, before := &diary{node: b.Node}, b.Engine()
-		b.Settle(tenant)
+		b.AddTenant(tenant)
 		up := b.Down(outage)
 		net.Run(time.Second)
 		Expect(a.Seen.Open).To(Equal(peerChannels))

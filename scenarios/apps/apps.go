@@ -5,8 +5,8 @@
 //
 // There are four sorts:
 //
-//   - A plain flow (flow.go) or consumer (consumer.go) calls its own queue manager. A fetcher
-//     (fetcher.go) gets from another's queue.
+//   - A plain flow's source (source.go), or a consumer (consumer.go), calls its own queue manager. A
+//     fetcher (fetcher.go) gets from another's queue.
 //   - One that needs a session has a line (line.go). A flow's is a sender (sender.go), and a
 //     consumer's workers are the handlers (handler.go) of a crew (crew.go).
 //   - A program (program.go) is a user's own Go code.

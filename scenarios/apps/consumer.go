@@ -58,7 +58,7 @@ func (r *Run) StartConsumer(def *spec.Consumer, queue spec.QueueRef, book *ledge
 			c.workers[i].confirm = r.newConfirmID()
 		}
 	}
-	c.node.Settle(c)
+	c.node.AddTenant(c)
 	r.Agenda.Hold()
 	r.World.Clock.NewTimer(c).Set(random.Within(&c.draws, def.Start))
 }

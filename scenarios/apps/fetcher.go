@@ -67,7 +67,7 @@ func (r *Run) StartFetchers(def *spec.Consumer, on topologies.ID, queue spec.Que
 		if f.timer = r.World.Clock.NewTimer(f); def.Confirm {
 			f.confirm = r.newConfirmID()
 		}
-		node.Settle(f)
+		node.AddTenant(f)
 		r.Agenda.Hold()
 		f.timer.Set(random.Within(&f.draws, def.Start))
 		fetchers = append(fetchers, f)

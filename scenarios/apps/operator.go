@@ -79,12 +79,12 @@ func (o *Operators) courierFor(ends topologies.Pair) *courier {
 	node := &o.World.Nodes[ends[0]]
 	if o.desks[node.ID] == nil {
 		o.desks[node.ID] = &desk{Operators: o, node: node, confirm: o.newConfirmID()}
-		node.Settle(o.desks[node.ID])
+		node.AddTenant(o.desks[node.ID])
 	}
 	if o.couriers[ends] == nil {
 		c := &courier{desk: o.desks[node.ID], confirm: o.newConfirmID()}
 		o.couriers[ends], c.timer = c, o.World.Clock.NewTimer(c)
-		node.Settle(c)
+		node.AddTenant(c)
 	}
 	return o.couriers[ends]
 }

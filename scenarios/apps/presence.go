@@ -30,7 +30,7 @@ func (r *Run) presenceOf(name string, machine topologies.ID) *presence {
 		}
 		node := &r.World.Nodes[machine]
 		r.presences[key] = &presence{Run: r, machine: node, draws: random.New(r.World.Seed, "application", name, string(node.Name))}
-		node.Settle(r.presences[key])
+		node.AddTenant(r.presences[key])
 	}
 	return r.presences[key]
 }

@@ -63,7 +63,7 @@ func (r *Run) StartProgram(def *spec.Program, consume func(spec.QueueRef) *ledge
 		}
 		t.book, t.timer = ledger.Source{Flow: &p.Book, QMgr: string(t.node.Name), Place: place}, r.World.Clock.NewTimer(t)
 		t.setBusy(true)
-		t.node.Settle(t)
+		t.node.AddTenant(t)
 		p.tenants = append(p.tenants, t)
 	}
 	return p

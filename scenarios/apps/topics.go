@@ -71,7 +71,7 @@ func (c *crew) subscribe() {
 	if s := c.subscriber; !s.durable {
 		model := c.server.Table().Model(c.queue)
 		s.Earlier, s.Temporary = s.owedEarlier, model != nil && model.Lifetime == defs.Temporary
-		c.server.Settle(s)
+		c.server.AddTenant(s)
 	}
 }
 

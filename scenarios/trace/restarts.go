@@ -22,7 +22,7 @@ func (t *Tracer) watchRestarts() {
 	for id := range t.World.Nodes {
 		w := &watcher{Tracer: t, node: &t.World.Nodes[id]}
 		t.watchers[w.node.Name] = w
-		w.node.Settle(w)
+		w.node.AddTenant(w)
 	}
 }
 
