@@ -2,5 +2,5 @@
 
 package warm
 
-// PreferLargePages does nothing: only Linux takes such advice.
-func PreferLargePages([]byte) {}
+// InLargePages gives nothing: only Linux takes such advice.
+func InLargePages(int64) []byte { return nil }
