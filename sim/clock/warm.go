@@ -9,11 +9,11 @@ import (
 const (
 	// crowd is how many timers make a slot worth warming, and manyTimers how many a run must have
 	// for its state to leave the cache.
-	crowd, manyTimers = 4, 4000
+	crowd, manyTimers = 3, 4000
 	// coolingTime is how long a fleet's other events take to push what one will need out of it.
 	coolingTime = 16 * time.Millisecond
 	// batchSize is how many events' needs it holds at once, with room to spare.
-	batchSize = 128
+	batchSize = 256
 	// lookAhead is how many slots' lists are fetched side by side.
 	lookAhead = 6
 )
@@ -24,19 +24,20 @@ type warmer struct {
 	fetchedTo slot
 }
 
-// warmUp is for the timers of a slot that has just been reached.
-func (c *Clock) warmUp(t *Timer) {
-	if c.timers < manyTimers || t.slot < digits[21].row || t.slot >= digits[32].row {
+// warmUp is for the timers of a slot that has just been reached. If they are too many for one
+// batch, they are warmed as they are spread further.
+func (c *Clock) warmUp(t *Timer, count int) {
+	if c.timers < manyTimers || t.slot >= digits[32].row {
 		return
 	}
-	if c.fetchedTo-t.slot-1 >= lookAhead {
+	if t.slot >= digits[21].row && c.fetchedTo-t.slot-1 >= lookAhead {
 		c.fetchedTo = t.slot + lookAhead
 		c.fetchLists([lookAhead]*Timer(c.slots[t.slot+1:]))
 	}
-	for left := batchSize; t != nil && left > 0; t = t.next {
+	for ; t != nil && count <= batchSize; t = t.next {
 		if t.cold {
+			t.cold = false
 			c.batch.Try(t.handler)
-			left--
 		}
 	}
 	c.batch.Run()

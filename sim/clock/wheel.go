@@ -122,7 +122,7 @@ func (c *Clock) cascade(newest *Timer) *Timer {
 		t.next, oldest, t = oldest, t, t.next
 	}
 	if c.now = earliest.at; count >= crowd {
-		c.warmUp(oldest)
+		c.warmUp(oldest, count)
 	}
 	for oldest != nil {
 		t := oldest
