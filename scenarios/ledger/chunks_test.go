@@ -21,7 +21,7 @@ var _ = ginkgo.Describe("Packing", func() {
 		c := chunk{records: new([chunkSize]record), putAt: new([chunkSize]time.Duration)}
 		for i := range c.records {
 			draw := func() uint64 { return draws.Uint64() >> draws.Below(64) }
-			c.records[i] = record{time.Duration(draw()), time.Duration(draw()), steps[uint64(draw())%uint64(len(steps))], Answer(draw()), sightings(draw()), uint8(draw()), Reason(draw())}
+			c.records[i] = record{time.Duration(draw()), time.Duration(draw()), steps[draw()%uint64(len(steps))], Answer(draw()), sightings(draw()), uint8(draw()), Reason(draw())}
 			c.putAt[i] = time.Duration(draw())
 		}
 		again := chunk{records: new([chunkSize]record), putAt: new([chunkSize]time.Duration), packed: c.pack(nil)}
