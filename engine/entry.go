@@ -24,7 +24,9 @@ type entry struct {
 	retired bool
 	// borrowed says that data is a part of what recovery read, which it must not keep in memory.
 	borrowed bool
-	pins     int32
+	// unreported says that the message is known to ask for no report.
+	unreported bool
+	pins       int32
 
 	// session and number are set from when it is first sent until it is settled.
 	session *session
@@ -60,6 +62,7 @@ const (
 // describe notes what the engine needs to know of the message in e.data.
 func (e *entry) describe(m *message.Message) {
 	e.size, e.level, e.expires, e.fleeting = m.Size(), uint8(m.Priority.Level()), m.Expires, m.NonPersistent
+	e.unreported = m.Reports == 0
 }
 
 // decode cannot fail: the bytes were encoded here, or decoded when they came.

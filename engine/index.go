@@ -133,7 +133,7 @@ func (x *index) drop(e *entry) {
 
 // first is the first ready entry that a filter selects, or nil.
 func (queue *queue) first(filter *message.Filter) *entry {
-	if filter == nil {
+	if filter == nil || queue.ready.empty() {
 		return queue.ready.first()
 	}
 	return firstOf(queue.matching(filter))

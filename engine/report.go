@@ -19,7 +19,7 @@ func (q *QueueManager) reportStoring(p *place, m *message.Message) {
 
 // deliver ends an entry that an application has got for good.
 func (q *QueueManager) deliver(e *entry) {
-	if !message.Plain(e.data) && e.place.reason == defs.OK {
+	if !e.unreported && e.place.reason == defs.OK {
 		var m message.Message
 		q.report(e.decode(&m), message.DeliveryReport)
 	}

@@ -13,6 +13,8 @@ type waitingRoom struct {
 	byKey map[indexKey]*waiters
 	// woken are those for whom a message has come. Those who have waited longest are last.
 	woken []*waiters
+	// spare is the last that emptied. Its session will mostly be back at once.
+	spare *waiters
 }
 
 // waiters are getters with the same filter, in turn. There is at least one.
@@ -37,8 +39,10 @@ func (queue *queue) awaitApart(g getter) bool {
 	a := queue.awaited
 	w := a.byKey[key]
 	if w == nil {
-		w = &waiters{among: a, key: key}
-		a.byKey[key] = w
+		if w, a.spare = a.spare, nil; w == nil {
+			w = &waiters{among: a}
+		}
+		w.key, a.byKey[key] = key, w
 	} else if !w.getters.At(0).filter.Equal(g.filter) {
 		return false
 	}
@@ -83,6 +87,7 @@ func (w *waiters) remove(a *attachment) getter {
 	g := w.getters.Take(place)
 	if a.waiters = nil; w.getters.Len() == 0 {
 		delete(w.among.byKey, w.key)
+		w.among.spare = w
 	} else if woken {
 		w.wake()
 	}

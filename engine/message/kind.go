@@ -57,9 +57,6 @@ func (k Kind) Reports() Reports {
 	return 1 << (k - ArrivalReport)
 }
 
-// Plain reports whether an encoded message surely has no kind, and asks for no report.
-func Plain(encoded []byte) bool { return len(encoded) < 2 || encoded[1]&hasKind == 0 }
-
 // Correlation is the correlation id of a reply or a report: the message's own, or else its message id.
 func (m *Message) Correlation() []byte {
 	if len(m.CorrelationID) > 0 {

@@ -18,7 +18,7 @@ var patternMutants = []mutant{
 	{"forgets a durable subscription at a restart", "engine/interest.go", "	case subscriptionNote:\n", "	case subscriptionNote:\n		break\n"},
 	{"forgets a neighbour's interest at a restart", "engine/interest.go", "if n.kind == wantedNote {", "if from == nil {"},
 	{"replays no retained publication", "engine/broker.go", "			show(&m)\n", "			_ = show\n"},
-	{"reports no delivery", "engine/report.go", "if !message.Plain(e.data) &&", "if message.Plain(e.data) &&"},
+	{"reports no delivery", "engine/report.go", "if !e.unreported &&", "if e.unreported &&"},
 	{"raises no trigger for what waited through a restart", "engine/trigger.go", "			queue.count(e, +1)\n", "			_ = e\n"},
 }
 
