@@ -59,9 +59,17 @@ func (x *expiries) Pop() any {
 
 func (x *expiries) add(q *QueueManager, e *entry) {
 	if e.expires != 0 && e.place.queue != nil {
-		if heap.Push(x, e); e.expiryPlace == 1 && q.phase != recovering {
-			x.arm(q)
-		}
+		x.insert(q, e)
+	}
+}
+
+// insert has the timer set anew for an entry that is the first to expire, since the wall clock may have jumped.
+func (x *expiries) insert(q *QueueManager, e *entry) {
+	for len(x.entries) > 0 && x.entries[0].entry == nil {
+		heap.Pop(x)
+	}
+	if heap.Push(x, e); e.expiryPlace == 1 && q.phase != recovering {
+		x.arm(q)
 	}
 }
 

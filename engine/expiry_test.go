@@ -59,6 +59,19 @@ var _ = Describe("Expiry", func() {
 		Expect(a.Drain("Q")).To(BeEmpty())
 	})
 
+	It("is on time for a message that is put after a jump, though an earlier one has gone", func() {
+		net, a := alone("")
+		a.Send("Q", expiring(a, "gone", 30*time.Minute), 0).Done()
+		for range 3 {
+			a.Send("Q", expiring(a, "lasting", 100*time.Hour), 0).Done()
+		}
+		a.Get("Q", engine.Selection{}).Done()
+		a.ShiftClock(2*time.Hour, &net.Hits)
+		a.Send("Q", expiring(a, "brief", time.Minute), 0).Done()
+		net.Run(2 * time.Minute)
+		Expect(a.Seen.Expiries).To(HaveExactElements("brief"))
+	})
+
 	It("takes a message that waits to be sent", func() {
 		net, a, b := pair{}.start()
 		heal := net.Partition(a, b)
