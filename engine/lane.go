@@ -65,6 +65,8 @@ type lane struct {
 	doubts []*doubt
 	turn   turn
 	seat   int32 // among its way's lanes
+	// unanswered counts the Opens in a row that were given up on.
+	unanswered uint8
 }
 
 func (q *QueueManager) laneOf(key laneKey) *lane {
@@ -190,11 +192,13 @@ func (l *lane) timerFired() {
 		l.probe()
 		return
 	}
-	if l.state != opening {
-		l.state = idle
-		l.kick()
-		l.changed()
+	if l.state == opening {
+		l.awaitAnswer()
+		return
 	}
+	l.state = idle
+	l.kick()
+	l.changed()
 }
 
 // changed tells those that depend on this lane's progress.

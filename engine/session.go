@@ -89,7 +89,7 @@ func (l *lane) answered(opened *wire.Opened) {
 		l.lost(defs.NotAuthorized, false)
 		return
 	}
-	l.unsent, l.tries = nil, 0
+	l.unsent, l.tries, l.unanswered = nil, 0, 0
 	l.settle(&l.flight, opened)
 	l.settleDoubts(opened)
 	l.q.writeSettled()

@@ -34,6 +34,15 @@ var _ = DescribeTable("a queue manager carries many times what its small disk ho
 	Entry(nil, "32kB"), Entry(nil, "64kB"), Entry(nil, "512kB"),
 )
 
+var _ = It("a put to a protected queue gets through, though the discovery of that protection was tampered with", func() {
+	passSeeds(250, `qmgr = [
+		{ name = "A", connections = [{ name = "B" }, { name = "C", via = "B" }] },
+		{ name = "B", connections = [{ name = "C" }] },
+		{ name = "C", queues = [{ name = "Q", cryptor = "aes" }] }]`,
+		`flow = [{ from = "A", to = "Q@C", count = 2, confirm = true, retry = "1s" }]`,
+		`fault = [{ kind = "tamper", between = ["B", "C"], chance = "50%", at = 0, for = "20s" }]`)
+})
+
 var _ = Describe("a channel", func() {
 	for _, name := range adapters {
 		It("is known to be dead after heartbeat and timeout, on "+name, func() {

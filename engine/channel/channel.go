@@ -157,8 +157,12 @@ func (c *Channel) Received(data []byte) {
 func (c *Channel) receive(data []byte) {
 	if c.packets != nil {
 		c.packets.receive(data)
-	} else {
-		c.read(data)
+		return
+	}
+	// A frame whose length was altered swallows the heartbeats that follow it, which then show no life.
+	const heartbeats = 32 // bytes
+	unread := len(c.unread)
+	if c.read(data); len(data) > heartbeats || len(c.unread) != unread+len(data) {
 		c.heardAt = c.set.now
 	}
 }
