@@ -137,16 +137,16 @@ func timeCommand(b *testing.B, file string, sets []string) {
 	for _, set := range sets {
 		arguments = append(arguments, "--set", set)
 	}
-	cpu := timeProcess(b, arguments...)
+	cpu := timeProcess(b, allIsWell, arguments...)
 	b.ReportMetric(columnSum(NewWithT(b), table, "delivered")/cpu, "messages/cpu-s")
 }
 
-// timeProcess reports the median CPU time of a command that must end well, and its peak memory.
-func timeProcess(b *testing.B, arguments ...string) (cpuSeconds float64) {
+// timeProcess reports the median CPU time of a command that must end in a certain way, and its peak memory.
+func timeProcess(b *testing.B, ends status, arguments ...string) (cpuSeconds float64) {
 	var seconds, peaks []float64
 	for b.Loop() {
 		took := measure(b, 1, arguments...)
-		NewWithT(b).Expect(took.status).To(Equal(allIsWell))
+		NewWithT(b).Expect(took.status).To(Equal(ends))
 		seconds, peaks = append(seconds, took.cpu.Seconds()), append(peaks, took.peakMiB)
 	}
 	b.ReportMetric(median(seconds), "cpu-s")
@@ -182,15 +182,16 @@ func BenchmarkTool(b *testing.B) {
 	for _, tool := range []struct {
 		name, line string
 		size       int
+		ends       status
 	}{
-		{"hunt", "hunt VANS --seeds # --out SCRATCH/out.toml", 100},
-		{"study", "study VANS --vary link.radio.loss=0%,5% --seeds # --checkpoints SCRATCH", 2},
-		{"check", "check RELAY" + fleet, 10_000},
-		{"diff", "diff SCRATCH/fleet.toml SCRATCH/fleet.toml", 10_000},
-		{"route", "route RELAY --json SCRATCH/out.json" + fleet, 10_000},
-		{"explain", "explain RELAY --message relay:Client1:1 --set flow.relay.count=#", 200},
-		{"reports", "run RELAY --set flow.relay.count=2 --json SCRATCH/out.json --junit SCRATCH/out.xml --csv SCRATCH/out.csv --html SCRATCH/out.html" + fleet, 1000},
-		{"trace", "run RELAY --set flow.relay.count=# --trace SCRATCH/out.jsonl", 20},
+		{"hunt", "hunt VANS --seeds # --out SCRATCH/out.toml", 100, allIsWell},
+		{"study", "study VANS --vary link.radio.loss=0%,5% --seeds # --checkpoints SCRATCH", 2, allIsWell},
+		{"check", "check RELAY" + fleet, 10_000, allIsWell},
+		{"diff", "diff SCRATCH/fleet.toml SCRATCH/fleet.toml --set qmgr.Hub.queue.Out.forward_to=Nowhere", 10_000, failed},
+		{"route", "route RELAY --json SCRATCH/out.json" + fleet, 10_000, allIsWell},
+		{"explain", "explain RELAY --message relay:Client1:1 --set flow.relay.count=#", 200, allIsWell},
+		{"reports", "run RELAY --set flow.relay.count=2 --json SCRATCH/out.json --junit SCRATCH/out.xml --csv SCRATCH/out.csv --html SCRATCH/out.html" + fleet, 1000, allIsWell},
+		{"trace", "run RELAY --set flow.relay.count=# --trace SCRATCH/out.jsonl", 20, allIsWell},
 	} {
 		for _, times := range []int{1, 10} {
 			b.Run(fmt.Sprintf("%s/x%d", tool.name, times), func(b *testing.B) {
@@ -204,9 +205,25 @@ func BenchmarkTool(b *testing.B) {
 				for i := range arguments {
 					arguments[i] = fill.Replace(arguments[i])
 				}
-				timeProcess(b, arguments...)
+				timeProcess(b, tool.ends, arguments...)
 			})
 		}
+	}
+}
+
+// BenchmarkAnalysis times the Go API's check and route, as BenchmarkTool does the commands.
+func BenchmarkAnalysis(b *testing.B) {
+	for _, clients := range []int{10_000, 100_000} {
+		bench := func(name string, ask func(s *mqesim.Scenario) error) {
+			b.Run(fmt.Sprint(name, "/", clients), func(b *testing.B) {
+				for b.Loop() {
+					scenario, err := mqesim.Load(relay, fmt.Sprint("qmgr.Client.count=", clients))
+					NewWithT(b).Expect(errors.Join(err, ask(scenario))).To(Succeed())
+				}
+			})
+		}
+		bench("check", func(s *mqesim.Scenario) error { _, err := s.Check(mqesim.CheckOptions{}); return err })
+		bench("route", func(s *mqesim.Scenario) error { _, err := s.Route("", ""); return err })
 	}
 }
 
