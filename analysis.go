@@ -105,9 +105,9 @@ func (r *Routes) All() iter.Seq[Route] {
 	}
 }
 
-// Err is nil if there are routes, and all deliver. Otherwise its text is what the command would print.
+// Err is nil if there are routes, all deliver, and no template is unfilled. Otherwise its text is what the command would print.
 func (r *Routes) Err() error {
-	if r.report.Examined > 0 && r.report.Failing == 0 {
+	if r.report.Examined > 0 && r.report.Sure() {
 		return nil
 	}
 	return errors.New(r.String())

@@ -95,3 +95,11 @@ var _ = Describe("A simulation", func() {
 		Expect(must(run.Finish()).Err()).To(MatchError(ContainSubstring(`Office was wiped at 2d, by fault "injected-1"`)))
 	})
 })
+
+var _ = It("passes neither a run nor a route while an MQSC template is not filled in", func() {
+	s := must(mqesim.Parse(`flow = [{ from = "A", to = "Q", count = 1 }]
+qmgr = [{ name = "A", script = "DEFINE QLOCAL(Q)\nALTER QLOCAL(Q) PUT(${PUT})" }]`))
+	Expect(must(s.Run()).Err()).To(MatchError(ContainSubstring("--define PUT=VALUE")))
+	Expect(must(must(s.Start(1)).Finish()).Err()).To(MatchError(ContainSubstring("--define PUT=VALUE")))
+	Expect(must(s.Route("A", "Q")).Err()).To(MatchError(ContainSubstring("--define PUT=VALUE")))
+})

@@ -30,6 +30,7 @@ func (c Changes) Write(page *Page) {
 	}
 	page.Line(Plain("%s", c.totals()))
 	writeCaveats(page, "", c.MQSC)
+	writeUnfilled(page, c.MQSC.Unfilled())
 }
 
 func writeCause(page *Page, cause *diff.Cause) {
@@ -92,9 +93,12 @@ func (c Changes) WriteJSON(to io.Writer) error {
 
 // WriteJUnit has a failing test for each cause, or else one that passes.
 func (c Changes) WriteJUnit(to io.Writer) error {
-	cases := []junitCase{{Name: "no route has changed"}}
-	if len(c.Causes) > 0 {
-		cases = nil
+	var cases []junitCase
+	if unfilled := c.MQSC.Unfilled(); unfilled != nil {
+		note := &junitNote{mqsc.NotAsDeployed, string(mqsc.UnfilledVariable), strings.Join(unfilled.Advice(), "\n")}
+		cases = append(cases, junitCase{Name: "templates are filled in", Failure: note})
+	} else if len(c.Causes) == 0 {
+		cases = append(cases, junitCase{Name: "no route has changed"})
 	}
 	for _, cause := range c.Causes {
 		note := &junitNote{units.Counted(cause.Count, "route") + " changed", string(cause.Rows[0].Kind), TextOf(func(page *Page) { writeCause(page, cause) })}
@@ -110,6 +114,9 @@ func (c Changes) WriteJUnit(to io.Writer) error {
 // in code, where nothing is markup and no address is taken for a mention.
 func (c Changes) WriteMarkdown(to io.Writer) error {
 	text := "### Routes\n\n" + c.totals() + "\n"
+	if c.MQSC.Unfilled() != nil {
+		text += "\n**Failed:** " + mqsc.NotAsDeployed + ". Give its variables values with `--define`.\n"
+	}
 	for i, cause := range c.Causes {
 		part := TextOf(func(page *Page) {
 			page.Line()

@@ -41,6 +41,16 @@ func writeNotes(page *Page, indent, label string, notes []mqsc.Note) {
 	}
 }
 
+// writeUnfilled says why a result is a failure, whatever it found, if some commands are unfilled.
+func writeUnfilled(page *Page, unfilled mqsc.Unfilled) {
+	if unfilled != nil {
+		page.Line(Bad("FAIL"), Plain("  %s", mqsc.NotAsDeployed))
+	}
+	for _, line := range unfilled.Advice() {
+		page.Line(Plain("      %s", line))
+	}
+}
+
 // caveatCases has a skipped test for each thing that a result leaves out of the scripts.
 func caveatCases(a *mqsc.Account) (cases []junitCase) {
 	for _, n := range a.Notes() {

@@ -33,11 +33,14 @@ func (r Reach) WriteJSON(to io.Writer) error {
 
 // Write shows each hop if one source and address were asked for, and otherwise a table.
 func (r Reach) Write(page *Page) {
-	defer writeCaveats(page, "", r.Walker.Topology.MQSC)
+	account := r.Walker.Topology.MQSC
 	if r.Scope.Pointed() {
 		r.writeTraces(page)
+		writeCaveats(page, "", account)
+		writeUnfilled(page, account.Unfilled())
 		return
 	}
+	defer writeCaveats(page, "", account)
 	t := reachTable{walker: r.Walker, fleets: newFleets(r.Walker.Topology), labels: map[defs.Name]string{}}
 	for _, row := range r.Rows {
 		t.add(row.Pairs)

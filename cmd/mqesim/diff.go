@@ -26,7 +26,8 @@ func newDiffCommand() *cobra.Command {
 		Long: `Shows the routes that were lost, moved, restaged or gained, under the definition that caused it.
 OLD may be the JSON that mqesim route saved. --set changes only NEW.
 
-Exit status: 0 if no route changed, 1 if any did, 2 for bad input or usage.`,
+Exit status: 0 if no route changed, 1 if any did or an MQSC template is not filled in,
+2 for bad input or usage.`,
 		Example: `  mqesim diff <(git show main:fleet.toml) fleet.toml
   mqesim diff routes.json fleet.toml --markdown comment.md
   mqesim diff fleet.toml fleet.toml --set qmgr.Hub.storage=memory`,
@@ -51,7 +52,7 @@ func (f *diffFlags) diff(oldPath, newPath string) error {
 	}
 	report := reports.Changes{Result: result}
 	f.json.write, f.junit.write, f.markdown.write = report.WriteJSON, report.WriteJUnit, report.WriteMarkdown
-	return f.conclude(report.Write, result.Changed > 0)
+	return f.conclude(report.Write, result.Changed > 0 || result.MQSC.Unfilled() != nil)
 }
 
 func (f *diffFlags) compare(oldPath, newPath string) (*diff.Result, error) {

@@ -66,5 +66,5 @@ func (f *routeFlags) route(path string) error {
 		return fmt.Errorf("--json: %w; narrow them with --from or --to", err)
 	}
 	f.json.write, f.dot.write, f.mermaid.write = report.WriteJSON, report.WriteDOT, report.WriteMermaid
-	return f.conclude(report.Write, scope.Pointed() && report.Failing > 0)
+	return f.conclude(report.Write, scope.Pointed() && !report.Sure())
 }

@@ -23,6 +23,9 @@ func Load(files fs.FS, path string, sets []string) (*Quarry, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := whole.Topology.MQSC.Unfilled().Err(); err != nil {
+		return nil, err
+	}
 	cuts, notes := whole.thinning()
 	if len(cuts) == 0 {
 		return whole, nil

@@ -64,6 +64,9 @@ const (
 // Recovery fails if a queue manager could not start from its disk. No expectation can allow that.
 const Recovery Check = "recovery"
 
+// Unfilled fails if MQSC commands were dropped for want of a variable's value. No expectation can allow that.
+const Unfilled Check = "unfilled_variable"
+
 // Application fails if a program that was attached in Go gave up, did nothing, or left its work undone.
 const Application Check = "application"
 

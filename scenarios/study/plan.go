@@ -69,6 +69,9 @@ func Load(files fs.FS, path string, options Options) (*Plan, error) {
 	if err := p.loadCells(files, factors); err != nil {
 		return nil, err
 	}
+	if err := p.MQSC.Unfilled().Err(); err != nil {
+		return nil, err
+	}
 	return p, p.identify(files)
 }
 

@@ -1,6 +1,6 @@
 // Package verdict holds a run's figures against what its scenario expects, and explains each failure.
 //
-// flows.go, figures.go, admin.go and idle.go decide. The other files only find the words, from explain.go on.
+// flows.go, figures.go, admin.go, scripts.go and idle.go decide. The other files only find the words, from explain.go on.
 package verdict
 
 import (
@@ -49,6 +49,7 @@ type Damage struct {
 // Judge gives the run its flows, its failures and its verdict.
 func (e *Evidence) Judge() {
 	e.Run.Flows, e.Run.Failures = make([]result.Flow, len(e.Accounts)), []result.Failure{}
+	e.judgeScripts()
 	for _, err := range e.Unreadable {
 		e.fail(result.Failure{Check: result.Recovery, Detail: err.Error(), Notes: []string{"That is a fault in mqesim's engine, not in the network."}})
 	}

@@ -33,6 +33,9 @@ type Reach struct {
 	Examined, Failing int64
 }
 
+// Sure reports whether every route delivers, in the network as it would be deployed.
+func (r *Reach) Sure() bool { return r.Failing == 0 && r.Walker.Topology.MQSC.Unfilled() == nil }
+
 // Row is routes that go alike, with the ends of the first of them.
 type Row struct {
 	Pairs

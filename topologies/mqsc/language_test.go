@@ -146,7 +146,14 @@ var _ = Describe("a template", func() {
 	It("takes a shell's default", func() {
 		Expect(sound("DEFINE QLOCAL(Q) MAXDEPTH(${DEPTH:-12})").queue("Q").MaxDepth).To(BeEquivalentTo(12))
 	})
-	It("says that it cannot run a directive", func() {
-		Expect(read("{% for q in queues %}").Dropped).To(ConsistOf(HaveField("Fix", ContainSubstring("its own tool"))))
+	DescribeTable("says that it cannot run", func(text string) {
+		Expect(read(text).Unfilled()).To(ConsistOf(HaveField("Fix", ContainSubstring("its own tool"))))
+	},
+		Entry("a directive", "{% for q in queues %}"), Entry("a shell's expansion", "DEFINE QLOCAL(Q) MAXDEPTH(${DEPTH:?})"),
+		Entry("a shell's command", "DEFINE QLOCAL(Q) MAXDEPTH($(cat depth))"), Entry("a shell's argument", "DEFINE QLOCAL($1)"),
+	)
+	It("is whole though runmqsc would refuse a command, but not while a variable has no value", func() {
+		Expect(read("DEFINE QLOCAL(Q) MAXDEPTH(deep)").Unfilled().Err()).To(Succeed())
+		Expect(read("DEFINE QLOCAL(Q) MAXDEPTH($_deep)").Unfilled().Err()).To(MatchError(MatchRegexp(`:1: .* --define _deep=VALUE`)))
 	})
 })

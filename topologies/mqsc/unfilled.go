@@ -3,6 +3,7 @@ package mqsc
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/mqesim/mqesim/internal/source"
 	"github.com/mqesim/mqesim/internal/units"
@@ -48,4 +49,41 @@ func (seen sighting) note() Note {
 		n.Fix = "Run the template through its own tool first: --define fills only plain variables."
 	}
 	return n
+}
+
+// Unfilled are the notes of commands that were dropped for want of a variable's value. Unlike one that
+// runmqsc would refuse, such a command will take effect, so nothing may pass without it.
+type Unfilled []Note
+
+// NotAsDeployed says why nothing passes while some commands are Unfilled.
+const NotAsDeployed = "the network that was read is not the one that would be deployed, since a template is not filled in"
+
+// Unfilled is nil if there are none.
+func (a *Account) Unfilled() (notes Unfilled) {
+	if a == nil {
+		return nil
+	}
+	for _, n := range a.Dropped {
+		if n.Code == UnfilledVariable {
+			notes = append(notes, n)
+		}
+	}
+	return notes
+}
+
+// Err has each place and its fix, or is nil if there are none.
+func (u Unfilled) Err() error {
+	var report source.Report
+	for _, n := range u {
+		report.Add(n.At(), "%s %s", n.Detail, n.Fix)
+	}
+	return report.Err()
+}
+
+// Advice is the lines of Err.
+func (u Unfilled) Advice() []string {
+	if err := u.Err(); err != nil {
+		return strings.Split(err.Error(), "\n")
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/mqesim/mqesim/internal/source"
 	"github.com/mqesim/mqesim/topologies"
 	"github.com/mqesim/mqesim/topologies/analysis"
+	"github.com/mqesim/mqesim/topologies/mqsc"
 )
 
 // Snapshot is the routes that the route command saved.
@@ -19,6 +20,8 @@ type Snapshot struct {
 	feedEnds map[pair][]analysis.Entry
 	// qmgrs are those that some route is offered to.
 	qmgrs map[defs.Name]bool
+	// account is what the routes left out of their scripts, if there were any.
+	account *mqsc.Account
 }
 
 // ReadSnapshot reads saved routes. Its error is a source.Problems.
@@ -28,6 +31,7 @@ func ReadSnapshot(saved *analysis.Saved) (*Snapshot, error) {
 		From, To string
 		Routes   []analysis.Entry
 		Feeds    []analysis.FeedEntry
+		MQSC     *mqsc.Account
 	}
 	if err := saved.Decode(&file, &file.Format); err != nil {
 		return nil, err
@@ -39,6 +43,7 @@ func ReadSnapshot(saved *analysis.Saved) (*Snapshot, error) {
 		return nil, saved.Problem(`there are no "routes" in it; save them with mqesim route TOPOLOGY --json FILE`)
 	}
 	s := &Snapshot{scope: scope, ends: map[pair][]analysis.Entry{}, qmgrs: map[defs.Name]bool{}, feeds: file.Feeds, feedEnds: map[pair][]analysis.Entry{}}
+	s.account = file.MQSC
 	for i, entry := range file.Routes {
 		if key := lacks(entry); key != "" {
 			return nil, saved.Problem("route %d has no sound %s; save the routes again", i+1, source.Quote(key))
@@ -100,6 +105,7 @@ func (s *Snapshot) endsOf(p pair) []analysis.Entry {
 // Since compares a topology with saved routes, within the scope that they were saved for.
 func Since(snapshot *Snapshot, after *topologies.Topology) (*Result, error) {
 	r := newResult(snapshot, after)
+	r.MQSC = mqsc.Merge(r.MQSC, snapshot.account)
 	unsaved, err := snapshot.unsaved(r.new.Walker)
 	if err != nil {
 		return nil, err
