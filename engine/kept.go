@@ -57,7 +57,11 @@ func (s *store) noteUpdate(k *kept, size int) {
 
 // reclaim copies forward what is still needed from the oldest segment, when the journal asks.
 func (s *store) reclaim() {
-	floor, due := s.journal.Reclaimable()
+	needed := s.journal.End()
+	if s.oldest != nil {
+		needed = s.oldest.at
+	}
+	floor, due := s.journal.Reclaimable(needed)
 	if !due {
 		return
 	}

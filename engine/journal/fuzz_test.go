@@ -47,7 +47,9 @@ func (k *keeper) reopenAndAppend() (payloads []string) {
 		return nil
 	})
 	k.Expect(err).NotTo(HaveOccurred())
-	k.journal.Account(1, units.MiB) // so that nothing is reclaimed
+	// One large item at the very start keeps all from being reclaimed.
+	k.state, k.at = state{1: 0}, map[int64]journal.Position{1: 0}
+	k.journal.Account(1, units.MiB)
 	k.journal.Appended(append(k.journal.Append(), "appended"...))
 	k.journal.Require()
 	k.settle()

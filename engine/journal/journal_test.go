@@ -134,7 +134,11 @@ func (k *keeper) set(id, size int64, required bool) {
 }
 
 func (k *keeper) flush() {
-	if floor, due := k.journal.Reclaimable(); due {
+	needed := k.journal.End()
+	for id := range k.state {
+		needed = min(needed, k.at[id])
+	}
+	if floor, due := k.journal.Reclaimable(needed); due {
 		for _, id := range slices.Sorted(maps.Keys(k.state)) {
 			if k.at[id] < floor {
 				k.write(id, k.state[id])

@@ -80,9 +80,10 @@ func (j *Journal) Outdate(before Position) {
 	j.outdated, j.wanted, j.wasteful = max(j.outdated, before), max(j.wanted, before), true
 }
 
-// Reclaimable reports whether it is time to let the oldest segment go. If so, the caller appends
-// again all that it still needs from before the position, and calls Reclaim.
-func (j *Journal) Reclaimable() (Position, bool) {
+// Reclaimable reports whether it is time to let the oldest segment go, given the first position that
+// the caller still needs. If so, the caller appends again all that it needs from before the
+// position that is returned, and calls Reclaim.
+func (j *Journal) Reclaimable(needed Position) (Position, bool) {
 	if len(j.segments) == 0 || j.segments[0].before(j.floor) || j.recovering {
 		j.wasteful = len(j.segments) > 0
 		return 0, false
@@ -97,7 +98,7 @@ func (j *Journal) Reclaimable() (Position, bool) {
 		allowed = min(allowed, j.liveBytes/64+units.Size(len(j.segments)+2)*reclaimWaste)
 	}
 	outdated := j.floor < j.outdated
-	if j.wasteful = waste > allowed || outdated; !j.wasteful {
+	if j.wasteful = waste > allowed || outdated; !j.wasteful && !j.freeToReclaim(needed) {
 		return 0, false
 	}
 	if len(j.segments) == 1 {
@@ -115,6 +116,12 @@ func (j *Journal) Reclaimable() (Position, bool) {
 		return 0, false
 	}
 	return floor, j.makeWayForCopies()
+}
+
+// freeToReclaim reports whether letting the oldest segment go would cost no copy, and no sync of its own.
+func (j *Journal) freeToReclaim(needed Position) bool {
+	oldest := &j.segments[0]
+	return oldest.before(min(needed, j.synced)) && len(j.buffer) > 0 && j.wanted == j.End()
 }
 
 // makeWayForCopies keeps the copies from making a segment larger than HasRoom has kept room to copy

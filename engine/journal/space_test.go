@@ -59,6 +59,15 @@ var _ = Describe("A journal's size", func() {
 		}
 	})
 
+	It("is little more than a segment, where each item goes as the next comes", func() {
+		const segmentSize, itemSize = 1000, 100
+		k := newKeeper(Default, 1, segmentSize, 0)
+		for range 100 {
+			k.store(1, itemSize)
+		}
+		Expect(k.disk.Peak()).To(BeNumerically("<", segmentSize+2.5*itemSize))
+	})
+
 	It("shrinks when much is deleted, and then reclaiming ends", func() {
 		property.Check(60, func(t *rapid.T, g Gomega) {
 			k, draws := newKeeper(g, 1, someSegmentSize.Draw(t, "segment")|1, 0), random.New(1)
