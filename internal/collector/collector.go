@@ -24,7 +24,8 @@ func RunIfDue() {
 	defer turn.Unlock()
 	metrics.Read(readings)
 	used, live, goal := readings[0].Value.Uint64(), readings[1].Value.Uint64(), readings[2].Value.Uint64()
-	if used > goal-(goal-min(live, goal))/4 {
+	// The runtime may begin seven tenths of the way to the goal. To ask after that would mark all twice.
+	if used > goal-(goal-min(live, goal))*3/8 {
 		runtime.GC()
 	}
 }
