@@ -26,6 +26,8 @@ type Clock struct {
 	events int64
 	digest uint64
 	timers uint32 // how many were ever made
+	// waiting counts the timers that are set.
+	waiting int
 	warmer
 	wheel
 }
@@ -58,6 +60,7 @@ func (c *Clock) Step() bool {
 		return false
 	}
 	t.state = fired
+	c.waiting--
 	c.events++
 	c.Note(uint64(c.now) + uint64(t.number)<<40)
 	t.handler.Fire()
@@ -105,6 +108,8 @@ func (t *Timer) Set(at time.Duration) {
 	c := t.clock
 	if t.state == set {
 		c.remove(t)
+	} else {
+		c.waiting++
 	}
 	t.state, t.cold = set, at-c.now > coolingTime
 	if at <= c.now {
@@ -119,6 +124,7 @@ func (t *Timer) Set(at time.Duration) {
 func (t *Timer) Cancel() {
 	if t.state == set {
 		t.clock.remove(t)
+		t.clock.waiting--
 	}
 	t.state = stopped
 }

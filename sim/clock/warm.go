@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// crowd is how many timers make a slot worth warming, and manyTimers how many a run must have
-	// for its state to leave the cache.
-	crowd, manyTimers = 3, 4000
+	// crowd is how many timers make a slot worth warming, and manyTimers how many must be set
+	// for a run's state to leave the cache.
+	crowd, manyTimers = 3, 2000
 	// coolingTime is how long a fleet's other events take to push what one will need out of it.
 	coolingTime = 16 * time.Millisecond
 	// batchSize is how many events' needs it holds at once, with room to spare.
@@ -27,10 +27,10 @@ type warmer struct {
 // warmUp is for the timers of a slot that has just been reached. If they are too many for one
 // batch, they are warmed as they are spread further.
 func (c *Clock) warmUp(t *Timer, count int) {
-	if c.timers < manyTimers || t.slot >= digits[32].row {
+	if c.waiting < manyTimers || t.slot >= wideRowEnd {
 		return
 	}
-	if t.slot >= digits[21].row && c.fetchedTo-t.slot-1 >= lookAhead {
+	if t.slot >= wideRow && c.fetchedTo-t.slot-1 >= lookAhead {
 		c.fetchedTo = t.slot + lookAhead
 		c.fetchLists([lookAhead]*Timer(c.slots[t.slot+1:]))
 	}

@@ -7,7 +7,9 @@ import (
 
 // A time is cut into digits of these widths, the least first. The fourth counts two milliseconds at a
 // time, up to four seconds. It is the widest, so that most timers go straight to their last slot.
-var digitBits = [...]uint8{7, 7, 7, 11, 7, 7, 7, 7, 3}
+var digitBits = [...]uint8{narrowBits, narrowBits, narrowBits, wideBits, narrowBits, narrowBits, narrowBits, narrowBits, 3}
+
+const narrowBits, wideBits = 7, 11
 
 // slot is a place in the wheel. Each digit has a row of them, and a lower one holds earlier timers.
 type slot uint16
@@ -16,6 +18,9 @@ const (
 	slots = 47 * 64
 	// dueSlot is never used. It stands for the list of timers that are due.
 	dueSlot = slots - 1
+	// wideRow is where the row of the widest digit begins.
+	wideRow    slot = 3 << narrowBits
+	wideRowEnd      = wideRow + 1<<wideBits
 )
 
 // digit is where in a time a digit lies, and where in the wheel its row does.

@@ -32,7 +32,7 @@ type way struct {
 	link           *Link
 	from           topologies.ID
 	timer          *clock.Timer // for the first of the queue
-	_              [16]byte     // so that each way begins a cache line
+	_              [8]byte      // so that each way begins a cache line
 }
 
 func (w *way) send(n *Network, p *packet) {
