@@ -67,24 +67,31 @@ func (q *QueueManager) finish() {
 	if q.finishing {
 		return
 	}
-	for q.finishing = true; q.phase != stopped; {
-		switch {
-		case len(q.stirred)+len(q.emitted) > 0:
-			q.releaseEmitted()
-			q.serveStirred()
-			continue
-		case q.journal != nil && q.journal.Pending():
-			q.writeJournal()
-		}
-		if q.phase != stopped && q.effectDue() {
-			for q.releaseFirst(); q.phase != stopped && q.effectDue(); {
-				q.releaseFirst()
-			}
-		} else if q.phase == stopped || !q.flushChannels() && (q.phase == running || !q.advancePhase()) {
-			break
-		}
+	q.finishing = true
+	for q.phase != stopped && q.finishOnce() {
 	}
 	q.finishing = false
+}
+
+// finishOnce does the first thing that is left to do, and reports whether there may be more.
+func (q *QueueManager) finishOnce() bool {
+	if len(q.stirred)+len(q.emitted) > 0 {
+		q.releaseEmitted()
+		q.serveStirred()
+		return true
+	}
+	if q.journal != nil && q.journal.Pending() {
+		if q.writeJournal(); q.phase == stopped {
+			return false
+		}
+	}
+	if !q.effectDue() {
+		return q.flushChannels() || q.phase != running && q.advancePhase()
+	}
+	for q.releaseFirst(); q.phase != stopped && q.effectDue(); {
+		q.releaseFirst()
+	}
+	return true
 }
 
 // flushChannels reports whether a channel ended, since only that can lead to more work.
