@@ -172,7 +172,7 @@ func FuzzReplay(f *testing.F) {
 		h := net.Hosts[0]
 		end := h.Crash(&net.Hits)
 		j, _, _ := journal.Open(journal.Config{FS: h.Disk}, nil)
-		j.Appended(append(j.Append(), operations...))
+		j.Filled(append(j.Room(len(operations)), operations...))
 		g.Expect(j.Flush(0)).To(Succeed())
 		if end(); h.Err == nil {
 			net.Until(h.Up)

@@ -66,10 +66,10 @@ func (n *note) copyForward(s *store) {
 	if n.kept.held() {
 		s.forget(&n.kept)
 	}
-	b := s.append()
+	b := s.room(3*numberRoom + len(n.name) + len(n.value))
 	start, at := len(b), s.journal.End()
 	b = codec.AppendText(codec.AppendText(append(b, noteOperation, byte(n.kind)), n.name), n.value)
-	if s.journal.Appended(b); n.holds() {
+	if s.journal.Filled(b); n.holds() {
 		n.kept.owner = n
 		s.keep(&n.kept, at, len(b)-start)
 	}

@@ -47,10 +47,10 @@ func (s *store) saveStatus(st *status) {
 	if st.kept.held() {
 		s.forget(&st.kept)
 	}
-	b := s.append()
+	b := s.room(2*numberRoom + len(st.channel))
 	start, at := len(b), s.journal.End()
 	b = codec.AppendNumber(append(codec.AppendText(append(b, statusOperation), st.channel), byte(st.state)), st.retries)
-	s.journal.Appended(b)
+	s.journal.Filled(b)
 	st.kept.owner = st
 	s.keep(&st.kept, at, len(b)-start)
 }

@@ -58,9 +58,6 @@ func (s *store) room(size int) []byte {
 	return s.journal.Room(size)
 }
 
-// append is room for bytes whose size is not known. It must go to Journal.Appended.
-func (s *store) append() []byte { return s.room(0) }
-
 // deleteLater saves a write of its own for the deletion of a message that has been acknowledged.
 // If that is lost, the receiver's mark settles the message again. It goes into the next record.
 func (s *store) deleteLater(e *entry) {

@@ -21,10 +21,11 @@ func writtenInto(room int, write func(*store)) []byte {
 	folder := disk.New(disk.Config{Clock: clock.New(), Pool: &disk.Pool{}})
 	opened, _, err := journal.Open(journal.Config{FS: folder}, nil)
 	gomega.Expect(err).NotTo(gomega.HaveOccurred())
-	header := len(opened.Append())
-	opened.Appended(make([]byte, header, header+room))
+	record := opened.Room(room)
+	filled := cap(record) - room
+	opened.Filled(record[:filled])
 	write(&store{journal: opened})
-	return opened.Append()[header:]
+	return opened.Room(0)[filled:]
 }
 
 var _ = ginkgo.Describe("An operation has all the room that it needs", func() {
@@ -52,6 +53,14 @@ var _ = ginkgo.Describe("An operation has all the room that it needs", func() {
 		ginkgo.Entry("an update", func(s *store) { s.writeUpdate(newLargest()) }, update),
 		ginkgo.Entry("an add", func(s *store) { s.writeAdd(newLargest()) }, append(add, update...)),
 		ginkgo.Entry("a delete", func(s *store) { s.writeDelete(largest / 2) }, begun(deleteOperation)),
+		ginkgo.Entry("a status", func(s *store) {
+			st := &status{channel: defs.Name(long)}
+			st.retries = largest
+			s.saveStatus(st)
+		},
+			codec.AppendNumber(append(codec.AppendText([]byte{statusOperation}, long), 0), int64(largest))),
+		ginkgo.Entry("a note", (&note{noteKey: noteKey{name: string(long)}, value: long}).copyForward,
+			codec.AppendText(codec.AppendText([]byte{noteOperation, 0}, long), long)),
 		ginkgo.Entry("a mark", func(s *store) { s.saveMark(&inlet{mark: mark}) }, mark.Append(append([]byte{markOperation}, make([]byte, len(wire.LaneID{}))...))),
 	)
 })

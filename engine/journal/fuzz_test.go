@@ -50,7 +50,7 @@ func (k *keeper) reopenAndAppend() (payloads []string) {
 	// One large item at the very start keeps all from being reclaimed.
 	k.state, k.at = state{1: 0}, map[int64]journal.Position{1: 0}
 	k.journal.Account(1, units.MiB)
-	k.journal.Appended(append(k.journal.Append(), "appended"...))
+	k.journal.Filled(append(k.journal.Room(len("appended")), "appended"...))
 	k.journal.Require()
 	k.settle()
 	return slices.DeleteFunc(payloads, func(payload string) bool { return payload == "" })

@@ -7,9 +7,9 @@
 //	length  guard  checksum  position-synced  position-floor  payload
 //	  4       2       4           number          number
 //
-// A record's payload is replayed whole or not at all. The caller's duties, in order: Append what
-// changed; call Require if something will depend on it; Flush; and let nothing that depends on it
-// out until Holds says so.
+// A record's payload is replayed whole or not at all. The caller's duties, in order: put what
+// changed in the Room; call Require if something will depend on it; Flush; and let nothing that
+// depends on it out until Holds says so.
 package journal
 
 import (
@@ -73,13 +73,8 @@ func (j *Journal) Identity() Identity { return j.identity }
 // End is the position of what is appended next.
 func (j *Journal) End() Position { return j.written + Position(len(j.buffer)) }
 
-// Append adds to the open record. The caller appends to the slice, and hands it to Appended.
-func (j *Journal) Append() []byte { return j.Room(0) }
-
-// Appended takes back the slice from Append.
-func (j *Journal) Appended(b []byte) { j.buffer = b }
-
-// Room is Append for a caller that adds at most so many bytes, and hands the slice to Filled.
+// Room returns the open record, with room for so many more bytes. The caller appends at most those,
+// and hands the slice to Filled.
 func (j *Journal) Room(size int) []byte {
 	if j.record < 0 || cap(j.buffer)-len(j.buffer) < size {
 		j.makeRoom(size)
@@ -89,6 +84,9 @@ func (j *Journal) Room(size int) []byte {
 
 // Filled takes back the slice from Room.
 func (j *Journal) Filled(b []byte) { j.buffer = j.buffer[:len(b)] }
+
+// openRecord has a record written, even if nothing is put in it.
+func (j *Journal) openRecord() { j.Room(0) }
 
 func (j *Journal) makeRoom(size int) {
 	if j.buffer == nil {
@@ -126,7 +124,7 @@ func (j *Journal) Require() {
 // RequireIdentity has the journal's identity synced, if it never was.
 func (j *Journal) RequireIdentity() {
 	if j.synced == 0 && j.required == 0 {
-		j.Append()
+		j.openRecord()
 		j.Require()
 	}
 }

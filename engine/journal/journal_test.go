@@ -114,9 +114,9 @@ func (k *keeper) write(id, size int64) {
 	if size != 0 {
 		k.journal.Account(1, itemSize(id, size))
 	}
-	b := k.journal.Append()
+	b := k.journal.Room(int(itemSize(id, size)))
 	k.apply(id, size, k.journal.End())
-	k.journal.Appended(appendItem(b, id, size))
+	k.journal.Filled(appendItem(b, id, size))
 }
 
 // set makes one change, of two operations. A size of 0 deletes the item.

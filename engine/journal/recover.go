@@ -22,7 +22,9 @@ type Replay func(at Position, payload []byte) error
 func Open(config Config, replay Replay) (*Journal, []Damage, error) {
 	j := &Journal{fs: config.FS, identity: config.Identity, record: -1, syncing: -1, sealed: true}
 	j.leastSize = max(cmp.Or(config.SegmentSize, DefaultSegmentSize), minSegmentSize)
-	j.spare = cmp.Or(config.Spare, new([]byte))
+	if j.spare = config.Spare; j.spare == nil {
+		j.spare = new([]byte)
+	}
 	j.HasRoom(0)
 	r := recovery{Journal: j}
 	if err := r.read(); err != nil || len(j.segments) == 0 {
@@ -47,7 +49,7 @@ type recovery struct {
 
 func (r *recovery) read() error {
 	names, err := r.fs.List()
-	if err != nil {
+	if err != nil || len(names) == 0 {
 		return err
 	}
 	if names, _, err = Segments(names); err != nil {

@@ -141,7 +141,7 @@ func (j *Journal) makeWayForCopies() (now bool) {
 func (j *Journal) Reclaim(floor Position) {
 	j.endRecord()
 	j.floor = floor
-	j.Append()
+	j.openRecord()
 	j.floorSaid, j.wanted, j.tight = j.End(), j.End(), false
 }
 
@@ -151,7 +151,7 @@ func (j *Journal) removeReclaimed() error {
 		j.segments = slices.Delete(j.segments, 0, 1)
 		j.measureSegments()
 		// A record, if only an empty one, must show that the copies were synced: they are all there is.
-		j.Append()
+		j.openRecord()
 		if err := j.discard(oldest); err != nil {
 			return err
 		}
