@@ -126,7 +126,7 @@ func New(config Config) (*QueueManager, error) {
 	}
 	q.channels = channel.Set{Name: config.Name, Host: config.Host, Owner: (*channelOwner)(q), Buffers: &q.pool.buffers}
 	if q.channels.SpeaksIBM = q.table.Defs.SpeaksIBM(); q.table.Defs.IBM != nil {
-		q.ibm = &ibm{usage: map[*route.Channel]route.Usage{}}
+		q.ibm = &ibm{usage: route.NewUsage(q.stateOf)}
 	}
 	if config.Security.Registry != nil {
 		q.keeper = &keeper{Security: config.Security, q: q}

@@ -22,10 +22,7 @@ type ibm struct {
 	outputs collections.Table[defs.Address, *Output]
 	// others are the ways for messages whose cluster channel cannot connect.
 	others collections.Table[defs.Address, *Output]
-	usage  map[*route.Channel]route.Usage
-	turns  int64
-	// era counts the changes that may reorder a route.Balancer's candidates, other than choices.
-	era int64
+	usage  *route.Usage
 }
 
 // beginIBM starts the channels that start out running, or that were running.

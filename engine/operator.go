@@ -32,7 +32,7 @@ func (q *QueueManager) endStopped(end *defs.IBMChannel) bool {
 
 // operateChannel starts or stops both ends that this queue manager may have of a channel.
 func (q *QueueManager) operateChannel(name defs.Name, stop bool) {
-	q.ibm.era++ // the channel may have no sender yet
+	q.ibm.usage.AllChanged() // the channel may have no sender yet
 	for s := range q.ibm.senders.Values() {
 		if s.def.Def.Name == name {
 			s.operate()

@@ -17,9 +17,8 @@ type Output struct {
 	QueuePersistence bool
 
 	candidates []route.Candidate
-	// balancer is nil until it has had a choice to make, and was made in this era.
+	// balancer is nil until it has had a choice to make.
 	balancer *route.Balancer
-	era      int64
 }
 
 // OpenOutput opens an address at an IBM MQ queue manager. If it leads nowhere, each put is refused.
@@ -76,43 +75,27 @@ func (o *Output) choose() route.Candidate {
 		}
 	}
 	if c.IBM.Instance != nil {
-		o.q.noteChoice(c.IBM.Instance.Channel)
+		o.q.ibm.usage.Chosen(c.IBM.Instance.Channel)
 	}
 	return c
 }
 
 // balance runs the workload algorithm.
 func (o *Output) balance() route.Candidate {
-	q := o.q
-	if o.balancer == nil {
-		o.balancer, o.era = &route.Balancer{Usage: q.usageOf, Recent: q.table.Defs.IBM.RecentChannels}, -1
+	if len(o.candidates) == 1 {
+		return o.candidates[0]
 	}
-	if o.era != q.ibm.era {
-		o.era = q.ibm.era
-		o.balancer.Weigh(o.candidates)
+	if o.balancer == nil {
+		o.balancer = route.NewBalancer(o.candidates, o.q.ibm.usage, o.q.table.Defs.IBM.RecentChannels)
 	}
 	return o.balancer.Choose()
 }
 
-func (q *QueueManager) usageOf(c *route.Channel) route.Usage {
-	usage := q.ibm.usage[c]
+func (q *QueueManager) stateOf(c *route.Channel) route.State {
 	if s := q.ibm.senders.Get(c); s != nil {
-		usage.State = s.state
+		return s.state
 	} else if q.stopped(c) {
-		usage.State = route.Stopped
+		return route.Stopped
 	}
-	return usage
-}
-
-func (q *QueueManager) noteChoice(c *route.Channel) {
-	q.ibm.turns++
-	q.ibm.usage[c] = q.ibm.usage[c].Chosen(c, q.ibm.turns)
-}
-
-// levelLoads keeps a channel that is back from taking all that follows until it has caught up.
-func (q *QueueManager) levelLoads() {
-	q.ibm.era++
-	for c, usage := range q.ibm.usage {
-		q.ibm.usage[c] = route.Usage{Turn: usage.Turn}
-	}
+	return route.Inactive
 }

@@ -22,7 +22,7 @@ func (s *sender) reassign() {
 			continue // an earlier move has made it fail
 		}
 		if p := q.ibmPlace(&c, e.place.hops); p.queue == e.place.queue || p.refusal(e.size) == defs.OK {
-			q.noteChoice(c.IBM.Instance.Channel)
+			q.ibm.usage.Chosen(c.IBM.Instance.Channel)
 			q.move(e, p)
 		}
 	}
@@ -48,7 +48,7 @@ func (s *sender) betterWays() map[*place]*Output {
 }
 
 func (q *QueueManager) usable(c *route.Candidate) bool {
-	return c.Action != route.Refuse && (c.IBM.Instance.Local || q.usageOf(c.IBM.Channel).State < route.Retrying)
+	return c.Action != route.Refuse && (c.IBM.Instance.Local || q.stateOf(c.IBM.Channel) < route.Retrying)
 }
 
 // move takes a waiting entry to another place. It keeps its turn.

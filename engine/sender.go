@@ -54,7 +54,7 @@ func (q *QueueManager) newSender(l *lane) *sender {
 
 func (s *sender) become(state route.State) {
 	if max(state, route.Running) != max(s.state, route.Running) {
-		s.lane.q.ibm.era++
+		s.lane.q.ibm.usage.Changed(s.def)
 	}
 	s.state = state
 }
@@ -111,7 +111,7 @@ func (s *sender) open() {
 func (s *sender) begun() {
 	l := s.lane
 	if s.state == route.Retrying {
-		l.q.levelLoads()
+		l.q.ibm.usage.Level()
 	}
 	s.become(route.Running)
 	s.header, l.maxSize = nil, s.def.MaxSize

@@ -1,75 +1,105 @@
 package route
 
-import (
-	"cmp"
-	"container/heap"
-	"slices"
-)
+import "github.com/mqesim/mqesim/internal/collections"
 
 // Balancer is steps 7 to 11 of the workload algorithm, for one message after another. It keeps the
-// candidates in order, so that a choice takes little longer in a large cluster.
+// candidates in order, so that neither a choice nor a change takes much longer in a large cluster.
 type Balancer struct {
-	Usage func(*Channel) Usage
-	// Recent is CLWLMRUC.
-	Recent int64
-
-	preferred []Candidate
-	ranks     ranks
+	usage *Usage
+	// seen counts the changes of the usage that the ranks have.
+	seen   int64
+	rivals rivals
+	ranks  []rank
+	// eligible are the most recent, as many as CLWLMRUC allows, and its winner is the least used.
+	eligible collections.Tournament
+	// recency is nil if all are eligible.
+	recency *recency
 }
 
-// rank is a preferred candidate's place, and its usage when that was last looked at.
+// recency finds the next candidates to change places: the stalest that is eligible, and the freshest that is not.
+type recency struct{ stalest, freshest collections.Tournament }
+
+// rank is how a candidate stood when it was last looked at.
 type rank struct {
-	Usage
-	place int
+	preference preference
+	use
 }
 
-func leastUsed(a, b rank) int {
-	return cmp.Or(cmp.Compare(a.Load, b.Load), cmp.Compare(a.Turn, b.Turn), cmp.Compare(a.place, b.place))
-}
-
-// ranks is a heap that keeps its size.
-type ranks []rank
-
-func (r ranks) Len() int           { return len(r) }
-func (r ranks) Less(i, j int) bool { return leastUsed(r[i], r[j]) < 0 }
-func (r ranks) Swap(i, j int)      { r[i], r[j] = r[j], r[i] }
-func (ranks) Push(any)             {}
-func (ranks) Pop() any             { return nil }
-
-// Weigh takes in the candidates of one request. It must be called again once a channel's usage has
-// changed in any other way than by being Chosen.
-func (b *Balancer) Weigh(candidates []Candidate) {
-	b.preferred, b.ranks = Prefer(append(b.preferred[:0], candidates...), b.Usage), b.ranks[:0]
-	for place := 0; place < len(b.preferred) && len(b.preferred) > 1; place++ {
-		b.ranks = append(b.ranks, b.rankOf(place))
+// NewBalancer chooses among the candidates of one request, which must be two or more. recent is CLWLMRUC.
+func NewBalancer(candidates []Candidate, usage *Usage, recent int64) *Balancer {
+	count := len(candidates)
+	b := &Balancer{usage: usage, seen: -1, rivals: rivals{candidates, byOwner(candidates)}, ranks: make([]rank, count)}
+	usage.widest, b.eligible = max(usage.widest, count), collections.NewTournament(count, b.lessUsed)
+	if 0 < recent && recent < int64(count) {
+		staler := func(x, y int) bool { return b.fresher(y, x) }
+		b.recency = &recency{collections.NewTournament(count, staler), collections.NewTournament(count, b.fresher)}
 	}
-	heap.Init(&b.ranks)
+	for place := range count {
+		b.seat(place, b.recency == nil || int64(place) < recent)
+	}
+	return b
 }
 
-func (b *Balancer) rankOf(place int) rank {
-	return rank{b.Usage(b.preferred[place].IBM.Instance.Channel), place}
+func (b *Balancer) lessUsed(x, y int) bool {
+	switch p, q := &b.ranks[x], &b.ranks[y]; {
+	case p.preference != q.preference:
+		return p.preference > q.preference
+	case p.load != q.load:
+		return p.load < q.load
+	case p.turn != q.turn:
+		return p.turn < q.turn
+	}
+	return x < y
+}
+
+func (b *Balancer) fresher(x, y int) bool {
+	switch p, q := &b.ranks[x], &b.ranks[y]; {
+	case p.preference != q.preference:
+		return p.preference > q.preference
+	case p.turn != q.turn:
+		return p.turn > q.turn
+	}
+	return x < y
+}
+
+func (b *Balancer) seat(place int, eligible bool) {
+	if b.eligible.Set(place, eligible); b.recency != nil {
+		b.recency.stalest.Set(place, eligible)
+		b.recency.freshest.Set(place, !eligible)
+	}
 }
 
 // Choose gives the candidate for the next message.
 func (b *Balancer) Choose() Candidate {
-	switch {
-	case len(b.preferred) == 1:
-		return b.preferred[0]
-	case 0 < b.Recent && b.Recent < int64(len(b.preferred)):
-		return b.chooseRecent()
+	b.catchUp()
+	for r := b.recency; r != nil && b.fresher(r.freshest.Winner(), r.stalest.Winner()); {
+		in, out := r.freshest.Winner(), r.stalest.Winner()
+		b.seat(in, true)
+		b.seat(out, false)
 	}
-	// A choice only makes a channel less wanted, so the first is the best once it is up to date.
-	for now := b.rankOf(b.ranks[0].place); leastUsed(now, b.ranks[0]) != 0; now = b.rankOf(b.ranks[0].place) {
-		b.ranks[0] = now
-		heap.Fix(&b.ranks, 0)
-	}
-	return b.preferred[b.ranks[0].place]
+	return b.rivals.candidates[b.eligible.Winner()]
 }
 
-func (b *Balancer) chooseRecent() Candidate {
-	for i := range b.ranks {
-		b.ranks[i] = b.rankOf(b.ranks[i].place)
+func (b *Balancer) catchUp() {
+	u := b.usage
+	if b.seen < u.forgotten || u.logged()-b.seen > int64(len(b.ranks)) {
+		for place := range b.ranks {
+			b.weigh(place)
+		}
+	} else {
+		for _, c := range u.changes[b.seen-u.forgotten:] {
+			for _, place := range b.rivals.owners[c.Peer] {
+				b.weigh(place)
+			}
+		}
 	}
-	slices.SortFunc(b.ranks, func(x, y rank) int { return cmp.Or(cmp.Compare(y.Turn, x.Turn), cmp.Compare(x.place, y.place)) })
-	return b.preferred[slices.MinFunc(b.ranks[:b.Recent], leastUsed).place]
+	b.seen = u.logged()
+}
+
+func (b *Balancer) weigh(place int) {
+	now := rank{b.rivals.preference(place, b.usage.state), b.usage.uses[b.rivals.instance(place).Channel]}
+	if now != b.ranks[place] {
+		b.ranks[place] = now
+		b.seat(place, b.eligible.Has(place))
+	}
 }

@@ -57,48 +57,63 @@ const (
 	Stopped
 )
 
-// Usage is what a queue manager knows of one of its cluster channels.
-type Usage struct {
-	State State
-	// Load grows with each choice of it, the more slowly the greater its weight.
-	Load int64
-	// Turn is the number of the last choice that fell on it, or 0.
-	Turn int64
-}
-
-// Chosen is the usage after one more choice, which has this number.
-func (u Usage) Chosen(c *Channel, turn int64) Usage {
-	const scale = 1_000_000
-	return Usage{u.State, u.Load + scale/int64(max(c.Def.Weight, 1)), turn}
-}
-
 // Prefer is steps 7 to 9. It overwrites the candidates, which are those of one request.
-func Prefer(candidates []Candidate, usage func(*Channel) Usage) []Candidate {
+func Prefer(candidates []Candidate, state func(*Channel) State) []Candidate {
 	if len(candidates) < 2 {
 		return candidates
 	}
-	candidates = keepHighest(candidates, func(c *Candidate) int {
-		if c.IBM.Instance.Local {
-			return -int(Running)
+	r, preferences := rivals{candidates: candidates}, make([]preference, len(candidates))
+	if slices.ContainsFunc(candidates, func(c Candidate) bool { return c.IBM.Instance.Channel.Def.NetworkPriority > 0 }) {
+		r.owners = byOwner(candidates)
+	}
+	for place := range candidates {
+		preferences[place] = r.preference(place, state)
+	}
+	kept, highest := candidates[:0], slices.Max(preferences)
+	for place := range candidates {
+		if preferences[place] == highest {
+			kept = append(kept, candidates[place])
 		}
-		return -int(max(usage(c.IBM.Instance.Channel).State, Running))
-	})
-	candidates = keepBestNetworks(candidates)
-	candidates = keepHighest(candidates, func(c *Candidate) int { return c.IBM.Instance.Channel.Def.ClusterPriority })
-	return keepHighest(candidates, func(c *Candidate) int { return c.IBM.Instance.attributes().ClusterPriority })
+	}
+	return kept
 }
 
-func keepBestNetworks(candidates []Candidate) []Candidate {
-	if !slices.ContainsFunc(candidates, func(c Candidate) bool { return c.IBM.Instance.Channel.Def.NetworkPriority > 0 }) {
-		return candidates
+// rivals are the candidates of one request.
+type rivals struct {
+	candidates []Candidate
+	// owners have the places of the candidates that lead to each. They matter only to NETPRTY.
+	owners map[defs.Name][]int
+}
+
+func byOwner(candidates []Candidate) map[defs.Name][]int {
+	owners := make(map[defs.Name][]int, len(candidates))
+	for place := range candidates {
+		owner := candidates[place].IBM.Instance.Channel.Peer
+		owners[owner] = append(owners[owner], place)
 	}
-	best := map[defs.Name]int{}
-	for i := range candidates {
-		c := candidates[i].IBM.Instance.Channel
-		best[c.Peer] = max(best[c.Peer], c.Def.NetworkPriority)
-	}
-	return keepHighest(candidates, func(candidate *Candidate) int {
-		c := candidate.IBM.Instance.Channel
-		return c.Def.NetworkPriority - best[c.Peer]
+	return owners
+}
+
+func (r *rivals) instance(place int) *Instance { return r.candidates[place].IBM.Instance }
+
+// preference has a byte for each of steps 7 to 9, which together keep the candidates with the highest.
+type preference uint32
+
+// preference depends on no channels but those to the same owner.
+func (r *rivals) preference(place int, state func(*Channel) State) preference {
+	in := r.instance(place)
+	own := in.standing(state)
+	outdone := slices.ContainsFunc(r.owners[in.Channel.Peer], func(place int) bool {
+		other := r.instance(place)
+		return other.Channel.Def.NetworkPriority > in.Channel.Def.NetworkPriority && other.standing(state) == own
 	})
+	return preference(int(Stopped-own)<<24 | score(!outdone)<<16 | in.Channel.Def.ClusterPriority<<8 | in.attributes().ClusterPriority)
+}
+
+// standing is the state of its channel, as far as that counts.
+func (in *Instance) standing(state func(*Channel) State) State {
+	if in.Local {
+		return Running
+	}
+	return max(state(in.Channel), Running)
 }

@@ -77,15 +77,15 @@ func (w *Walker) run(at topologies.ID, c *route.Channel) (crossing Crossing, rea
 // is reassigned, unless it is bound to a queue manager that no other channel reaches.
 func (w *Walker) likely(at topologies.ID, candidates []route.Candidate) []route.Candidate {
 	table := w.Topology.QMgrs[at].Table()
-	untried := func(c *route.Channel) (usage route.Usage) {
+	untried := func(c *route.Channel) route.State {
 		if table.Stopped(c) {
-			usage.State = route.Stopped
+			return route.Stopped
 		}
-		return usage
+		return route.Inactive
 	}
-	tried := func(c *route.Channel) route.Usage {
+	tried := func(c *route.Channel) route.State {
 		if _, reason := w.run(at, c); reason == defs.Unreachable {
-			return route.Usage{State: route.Retrying}
+			return route.Retrying
 		}
 		return untried(c)
 	}
