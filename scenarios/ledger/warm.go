@@ -18,15 +18,14 @@ func (l *Ledger) warmFrom(serial Serial) {
 	if len(l.steps) < crowd || serial < l.warmed && serial > l.warmed-crowd {
 		return
 	}
-	l.warmed = serial + min(lookAhead, l.count-serial)
-	var ends [lookAhead]*step
-	for i := range l.warmed - serial {
-		ends[i] = l.record(serial + i).trail
+	ends := make([]*step, 0, lookAhead)
+	for l.warmed = serial; l.warmed < l.count && len(ends) < lookAhead; l.warmed++ {
+		ends = append(ends, l.record(l.warmed).trail)
 	}
-	for _, end := range ends[:l.warmed-serial] {
+	for _, end := range ends {
 		warm.Value(end)
 	}
-	for _, end := range ends[:l.warmed-serial] {
+	for _, end := range ends {
 		warm.Until(&end.stream.flow, &end.stream.root)
 		warm.Slice(end.stream.firstSteps[1:])
 	}
