@@ -33,14 +33,23 @@ func (l *Ledger) Derive(stream *Stream, parent Serial) (Serial, error) {
 	serial, err := l.Issue(stream, l.record(parent).due)
 	if err == nil {
 		l.link(serial).parent, stream.derived = parent+1, serial+1
+		if before := l.streamOf(parent); stream.forwarded() && before.forwarded() {
+			connect(before.From, stream.From)
+		}
 		l.tellDerived(serial, parent)
 	}
 	return serial, err
 }
 
+func (s *Stream) forwarded() bool { return s.From != nil && !s.Replies }
+
 // Circles reports whether a message was forwarded from a queue before, so that it would be for ever.
 func (l *Ledger) Circles(serial Serial, queue *Queue) bool {
-	for s := l.streamOf(serial); s.From != nil && !s.Replies; s = l.streamOf(serial) {
+	s := l.streamOf(serial)
+	if !s.forwarded() || !connect(s.From, queue).tangled {
+		return false
+	}
+	for ; s.forwarded() && s.From.junction.tangled; s = l.streamOf(serial) {
 		if s.From == queue {
 			return true
 		}

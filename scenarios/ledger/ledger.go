@@ -79,7 +79,7 @@ func (l *Ledger) enter(stream *Stream, due time.Duration) error {
 		l.addChunk()
 	}
 	if stream.root.stream == nil {
-		stream.root.stream, stream.flow, stream.landings = stream, stream.Source.Flow, stream.firstLanding[:0]
+		stream.root.stream, stream.flow = stream, stream.Source.Flow
 		l.addStep(&stream.root)
 	}
 	*l.record(l.count) = record{due: due, trail: &stream.root, answer: issued}

@@ -12,6 +12,8 @@ type Queue struct {
 	Expiry time.Duration
 	// Reader names a program that gets from it, if one does. It only explains.
 	Reader string
+
+	junction *junction // nil until it has had a part in forwarding
 }
 
 // QueueKind says what it means for a message to lie on a queue.
@@ -62,9 +64,9 @@ type Stream struct {
 	LeadsTo func(queue *Queue) bool
 
 	flow     *Flow // the source's
-	landings []landing
+	landings map[*Queue]*landing
 	// Most streams need no more steps and landings than these, which spares them a cache miss each.
-	firstLanding [1]landing
+	firstLanding landing
 	root         step
 	firstSteps   [3]step
 	stepsUsed    int

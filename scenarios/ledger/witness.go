@@ -10,13 +10,20 @@ type landing struct {
 }
 
 func (s *Stream) landingOn(queue *Queue) *landing {
-	for i := range s.landings {
-		if s.landings[i].queue == queue {
-			return &s.landings[i]
+	at := &s.firstLanding
+	if at.queue != nil && at.queue != queue {
+		if s.landings == nil {
+			s.landings = map[*Queue]*landing{}
+		}
+		if at = s.landings[queue]; at == nil {
+			at = &landing{}
+			s.landings[queue] = at
 		}
 	}
-	s.landings = append(s.landings, landing{queue: queue, rightful: s.LeadsTo(queue)})
-	return &s.landings[len(s.landings)-1]
+	if at.queue == nil {
+		at.queue, at.rightful = queue, s.LeadsTo(queue)
+	}
+	return at
 }
 
 // land judges the place of a message that is seen on a local queue and, the first time, its order. So if
