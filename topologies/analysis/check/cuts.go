@@ -1,13 +1,6 @@
 package check
 
 import (
-	"iter"
-
-	"gonum.org/v1/gonum/graph"
-	"gonum.org/v1/gonum/graph/flow"
-	"gonum.org/v1/gonum/graph/simple"
-	"gonum.org/v1/gonum/graph/topo"
-
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/topologies"
@@ -51,70 +44,4 @@ func (c *checker) singlePoint(id topologies.ID, cuts []Cut, total int64) {
 	f.Cuts = cuts
 	f.say("Routes that it would cut, with no way round it: %s.", units.FormatCount(total)).
 		fix("If they must outlast it, add a way through another queue manager.")
-}
-
-// joints says which queue managers stay joined when one is taken away.
-//
-// Where every edge runs both ways, a node dominates just those that it parts from the root. Its
-// children in the dominator tree stay joined without it where edges among them join them.
-type joints map[topologies.ID]*joint
-
-type joint struct {
-	id        topologies.ID
-	dominator *joint // nil at a root
-	depth     int
-	// block numbers each set of children that edges join.
-	block int
-}
-
-func newJoints(edges map[topologies.Pair]bool) joints {
-	network, siblings := simple.NewDirectedGraph(), simple.NewUndirectedGraph()
-	for pair := range edges { // in any order: nothing that between says depends on the roots or the numbers
-		network.SetEdge(simple.Edge{F: simple.Node(pair[0]), T: simple.Node(pair[1])})
-		network.SetEdge(simple.Edge{F: simple.Node(pair[1]), T: simple.Node(pair[0])})
-	}
-	j := joints{}
-	for _, node := range graph.NodesOf(network.Nodes()) {
-		if id := topologies.ID(node.ID()); j[id] == nil {
-			j.adopt(flow.Dominators(node, network), &joint{id: id})
-		}
-		siblings.AddNode(node)
-	}
-	for pair := range edges {
-		if j[pair[0]].dominator == j[pair[1]].dominator {
-			siblings.SetEdge(simple.Edge{F: simple.Node(pair[0]), T: simple.Node(pair[1])})
-		}
-	}
-	for number, block := range topo.ConnectedComponents(siblings) {
-		for _, node := range block {
-			j[topologies.ID(node.ID())].block = number
-		}
-	}
-	return j
-}
-
-func (j joints) adopt(tree flow.DominatorTree, node *joint) {
-	j[node.id] = node
-	for _, child := range tree.DominatedBy(int64(node.id)) {
-		j.adopt(tree, &joint{id: topologies.ID(child.ID()), dominator: node, depth: node.depth + 1})
-	}
-}
-
-// between yields each other queue manager without which two are no longer joined. These lie on
-// the way from one to the other in the tree.
-func (j joints) between(ends topologies.Pair) iter.Seq[topologies.ID] {
-	return func(yield func(topologies.ID) bool) {
-		a, b := j[ends[0]], j[ends[1]]
-		for a.dominator != b.dominator {
-			if a.depth < b.depth {
-				a, b = b, a
-			}
-			if a = a.dominator; a == b || !yield(a.id) {
-				return
-			}
-		}
-		if a.block != b.block {
-			yield(a.dominator.id)
-		}
-	}
 }
