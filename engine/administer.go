@@ -24,6 +24,7 @@ type administrator struct {
 	// deeds counts the commands that it has ever taken.
 	deeds int64
 	retry channel.Timer
+	dependents
 }
 
 // AuditLength is how many deeds the audit trail keeps.
@@ -33,7 +34,7 @@ var adminMessages = &message.Filter{MessageID: []byte(admin.RequestID)}
 
 func (q *QueueManager) administrator() *administrator {
 	if q.admin == nil {
-		q.admin = &administrator{q: q, state: admin.NewState(q.table.Defs)}
+		q.admin = &administrator{q: q, state: admin.NewState(q.table)}
 	}
 	return q.admin
 }
@@ -73,13 +74,9 @@ func (q *QueueManager) resumeAdministration() {
 		changes = append(changes, &change)
 	}
 	if len(changes) > 0 {
-		a := q.administrator()
-		a.state = a.state.With(changes...)
-		q.redefine(a.compile())
+		q.redefine(q.administrator().state.Commit(changes...))
 	}
 }
-
-func (a *administrator) compile() *route.Table { return a.q.table.Next(a.state.Defs) }
 
 // Answer says that a message has come to the queue.
 func (a *administrator) Answer(*Answer) { a.serve() }
@@ -129,13 +126,13 @@ func (a *administrator) take(e *entry) {
 	line := deed
 	line.Facts = nil
 	q.setNote(a.lastLine(), admin.Encode(line))
-	table := a.compile()
-	if p := a.replyPlace(table, replyTo); p != nil {
+	revision := a.state.Commit(effect.Changes...)
+	if p := a.replyPlace(a.state.Table(), replyTo); p != nil {
 		q.originate(p, deed.Message(request.CorrelationID))
 	}
 	q.dependOnNotes()
 	q.boundary()
-	if q.redefine(table); err == nil {
+	if q.redefine(revision); err == nil {
 		a.operate(command, &effect)
 	}
 }
@@ -196,6 +193,9 @@ func (a *administrator) record(command *admin.Command, effect *admin.Effect, rep
 		reply.Purged = q.purge(q.queueOf(route.KeyOf(effect.Queue)))
 	}
 	for _, change := range effect.Changes {
+		for _, former := range a.state.FormerOf(change.Object) {
+			q.redefineOutlets(former, nil)
+		}
 		n := q.noteOf(changeNote, string(admin.Encode(change.Object)))
 		if a.state.Void(change) {
 			q.setNote(n, nil)
@@ -203,9 +203,6 @@ func (a *administrator) record(command *admin.Command, effect *admin.Effect, rep
 		} else {
 			q.setNote(n, admin.Encode(change))
 		}
-	}
-	if len(effect.Changes) > 0 {
-		a.state = a.state.With(effect.Changes...)
 	}
 }
 

@@ -50,8 +50,8 @@ func (k *keeper) journalVault() *security.Vault {
 // subjects are those for which it needs a certificate, itself first.
 func (k *keeper) subjects(table *route.Table) []security.Subject {
 	all := []security.Subject{security.Subject(k.q.name())}
-	for i := range table.Defs.Queues {
-		if queue := &table.Defs.Queues[i]; queue.OwnCertificate && len(all) < security.MaxCertificates {
+	for _, queue := range table.Queues() {
+		if queue.OwnCertificate && len(all) < security.MaxCertificates {
 			all = append(all, security.SubjectOf(k.q.name(), queue.Name))
 		}
 	}
@@ -167,11 +167,13 @@ func (q *QueueManager) Replaces(shown Certificate) bool {
 }
 
 // redefined sees to the certificates of new queues, and to a server that there may now be a way to. There need be no keeper.
-func (k *keeper) redefined(old *route.Table) {
+func (k *keeper) redefined(r *route.Revision) {
 	if k == nil {
 		return
 	}
-	if !slices.Equal(k.subjects(old), k.subjects(k.q.table)) {
+	certified := func(def *defs.Queue) bool { return def != nil && def.OwnCertificate }
+	differs := func(key route.QueueKey) bool { return certified(r.From.Queue(key)) != certified(r.To.Queue(key)) }
+	if slices.ContainsFunc(r.Queues, differs) && !slices.Equal(k.subjects(r.From), k.subjects(r.To)) {
 		k.changed()
 	}
 	if k.applicant != nil {

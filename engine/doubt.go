@@ -94,7 +94,7 @@ func (q *QueueManager) settleAlong(pull channel.Circuit, puller defs.Name) {
 // that has been deleted. It returns nil if there is none.
 func (q *QueueManager) channelTo(name defs.Name, guard defs.Guard) *channel.Channel {
 	var best *outlet
-	for def := range q.everyConnection() {
+	for _, def := range q.everyConnection() {
 		if def.Form != defs.Direct || def.Stopped || q.host.Answering(def.Host) != name {
 			continue
 		}

@@ -164,7 +164,7 @@ func (f *failover) fallBackTo(exit route.Exit) {
 // dismiss ends a failover whose definitions are gone. An attempt that is under way may still use it.
 func (f *failover) dismiss() {
 	f.timer.Release()
-	f.timer = nil
+	f.timer, f.lanes = nil, nil
 	for i := range f.scouts {
 		f.scouts[i].circuit.Close(wire.Close{})
 	}

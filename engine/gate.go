@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"time"
 
 	"github.com/mqesim/mqesim/engine/channel"
@@ -104,14 +105,17 @@ func (q *QueueManager) Trigger() {
 
 // trigger is for one queue, or with nil for all.
 func (q *QueueManager) trigger(only *defs.Queue) {
-	meant := func(def *defs.Queue) bool { return only == nil || route.KeyOf(def) == route.KeyOf(only) }
-	for queue := range q.queues.Values() {
-		if queue.gate != nil && meant(queue.def) {
+	queues := q.queues.Values()
+	if only != nil {
+		queues = slices.Values([]*queue{q.queues.Get(route.KeyOf(only))})
+	}
+	for queue := range queues {
+		if queue != nil && queue.gate != nil {
 			queue.gate.release()
 		}
 	}
 	for _, p := range q.pullers {
-		if meant(p.def) && !p.spent() {
+		if (only == nil || route.KeyOf(p.def) == route.KeyOf(only)) && !p.spent() {
 			p.pull()
 		}
 	}

@@ -81,6 +81,7 @@ func (in *inlet) begin(circuit channel.Circuit, o *approach, v visitor) {
 		}
 		reason = defs.OK
 	}
+	q.noteVisit(in)
 	in.welcome(reason)
 }
 

@@ -34,7 +34,7 @@ func (*detached) Set(time.Duration)                                             
 func (*detached) Cancel()                                                       {}
 func (*detached) Release()                                                      {}
 func (d *detached) Watch(*defs.Queue) QueueObserver                             { return d }
-func (*detached) Redefined(*route.Table)                                        {}
+func (*detached) Redefined(*route.Revision)                                     {}
 func (*detached) Channels(int)                                                  {}
 func (*detached) Advanced()                                                     {}
 func (d *detached) Damaged(damage journal.Damage)                               { d.damage = append(d.damage, damage) }

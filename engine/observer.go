@@ -22,8 +22,8 @@ type Observer interface {
 	Advanced()
 	// Discarded says that a fast IBM MQ channel threw away a message that it could not deliver.
 	Discarded(m *message.Message, reason defs.Reason)
-	// Redefined says that admin messages have changed the definitions, also in recovery. Queues are then watched anew.
-	Redefined(table *route.Table)
+	// Redefined says that admin messages have changed the definitions, also in recovery. Those queues are then watched anew.
+	Redefined(revision *route.Revision)
 	// Damaged says that recovery could not read a part of the journal.
 	Damaged(damage journal.Damage)
 }

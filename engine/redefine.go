@@ -1,62 +1,69 @@
 package engine
 
 import (
-	"iter"
 	"reflect"
+	"slices"
 
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/route"
 	"github.com/mqesim/mqesim/internal/collections"
 )
 
-// redefine puts an MQe queue manager's new definitions in force. A stored message stays on its queue,
-// and leaves that as they say. What they leave as it was goes on undisturbed.
-func (q *QueueManager) redefine(table *route.Table) {
-	old := q.table
-	if table == old {
+// redefine puts an MQe queue manager's new definitions in force, if there are any. A stored message
+// stays on its queue, and leaves that as they say. What they leave as it was is not even visited.
+func (q *QueueManager) redefine(r *route.Revision) {
+	if r == nil {
 		return
 	}
-	q.table, q.destinations, q.lastPut, q.lastLane = table, collections.Table[defs.Address, *destination]{}, nil, nil
-	q.observer.Redefined(table)
-	for queue := range q.queues.Values() {
-		secured := queue.def.Secured()
-		if queue.define(route.KeyOf(queue.def)); !secured && queue.def.Secured() {
-			q.sealAnew()
+	lanes, visits := q.admin.affectedLanes(r), q.admin.affectedVisits(r)
+	q.table, q.destinations, q.lastPut, q.lastLane = r.To, collections.Table[defs.Address, *destination]{}, nil, nil
+	q.observer.Redefined(r)
+	for _, key := range r.Queues {
+		if queue := q.queues.Get(key); queue != nil {
+			secured := queue.def.Secured()
+			if queue.define(key); !secured && queue.def.Secured() {
+				q.sealAnew()
+			}
 		}
 	}
-	q.redefineOutlets()
-	q.endUnlistened()
-	q.keeper.redefined(old)
-	q.cutSessions(old)
-	failovers := q.dismissFailovers()
-	for l := range q.lanes.Values() {
+	for _, old := range r.Replaced {
+		q.redefineOutlets(old, q.table.Connection(old.Name))
+	}
+	if r.Properties {
+		q.endUnlistened()
+	}
+	q.keeper.redefined(r)
+	for _, v := range visits {
+		if _, live := v.routed(); live && v.outdatedBy(r) {
+			v.cut()
+		}
+	}
+	failovers := q.dismissFailovers(r)
+	for _, l := range lanes {
 		l.place.setStorage(q)
 		l.reaim(failovers)
 	}
 	if q.phase == running {
-		q.restartPullers()
-		for l := range q.lanes.Values() {
+		q.restartPullers(r)
+		for _, l := range lanes {
 			l.kick()
 		}
 	}
 }
 
-// redefineOutlets keeps the channel of each connection that would dial as it did.
-func (q *QueueManager) redefineOutlets() {
-	old := q.outlets
-	q.outlets = collections.Table[outletKey, *outlet]{}
-	for o := range old.Values() {
-		def := q.table.Connection(o.def.Name)
-		if def == nil || def != o.def && !dialsAlike(*def, *o.def) || q.outlets.Get(outletKey{def, o.secured}) != nil {
-			if o.dialled != nil {
-				o.dialled.End()
+// redefineOutlets keeps the channels of a connection that would dial as it did. It is nil if it is gone.
+func (q *QueueManager) redefineOutlets(old, def *defs.Connection) {
+	for _, secured := range []bool{false, true} {
+		switch o := q.outlets.Remove(outletKey{old, secured}); {
+		case o == nil:
+		case def != nil && dialsAlike(*def, *old):
+			if o.def = def; o.dialled != nil {
+				o.dialled.Connection = def
 			}
-			continue
+			q.outlets.Add(o.outletKey, o)
+		case o.dialled != nil:
+			o.dialled.End()
 		}
-		if o.def = def; o.dialled != nil {
-			o.dialled.Connection = def
-		}
-		q.outlets.Add(o.outletKey, o)
 	}
 }
 
@@ -65,49 +72,38 @@ func dialsAlike(a, b defs.Connection) bool {
 	return reflect.DeepEqual(a, b)
 }
 
-// cutSessions has those who send here ask anew, if they might now get another answer.
-func (q *QueueManager) cutSessions(old *route.Table) {
-	rerouted := !q.table.RoutesAs(old)
-	resized := func(def *defs.Queue) bool {
-		return route.SizeLimit(def) != route.SizeLimit(old.Queue(route.KeyOf(def)))
-	}
-	for _, handler := range q.channels.Handlers() {
-		switch h := handler.(type) {
-		case *relayEnd:
-			if rerouted || h.failover != nil {
-				h.cut()
-			}
-		case *inlet:
-			if h.place == nil || h.guarded != nil || h.place.queue.def.Secured() || h.place.reason != defs.OK || resized(h.place.queue.def) ||
-				h.place.lane == nil && !q.leadsTo(h.address, h.place.queue) || h.place.lane != nil && rerouted {
-				h.cut()
-			}
-		case *servant:
-			if !q.leadsTo(h.address, h.queue) {
-				h.cut()
-			}
-		}
-	}
+func (e *relayEnd) outdatedBy(r *route.Revision) bool { return r.Onward }
+
+func (in *inlet) outdatedBy(r *route.Revision) bool {
+	p := in.place
+	return p == nil || in.guarded != nil || p.queue.def.Secured() || p.reason != defs.OK ||
+		route.SizeLimit(p.queue.def) != route.SizeLimit(r.From.Queue(route.KeyOf(p.queue.def))) ||
+		p.lane == nil && !in.q.leadsTo(in.address, p.queue) || p.lane != nil && r.Onward
 }
+
+func (s *servant) outdatedBy(*route.Revision) bool { return !s.queue.q.leadsTo(s.address, s.queue) }
 
 func (q *QueueManager) leadsTo(address defs.Address, local *queue) bool {
 	c := q.resolve(route.Request{Address: address, Arrival: route.FromChannel})
 	return c.Action == route.Deliver && route.KeyOf(c.Queue) == route.KeyOf(local.def)
 }
 
-// dismissFailovers ends them all, and gives the direct connections that they had found unreachable.
-func (q *QueueManager) dismissFailovers() (down map[defs.Name]bool) {
+// dismissFailovers ends those whose exits are gone, and gives the direct connections that they had found unreachable.
+func (q *QueueManager) dismissFailovers(r *route.Revision) (down map[defs.Name]bool) {
 	if q.rerouted == nil {
 		return nil
 	}
 	down = map[defs.Name]bool{}
-	for f := range q.rerouted.failovers.Values() {
-		for exit := f.first; exit != f.current; exit = exit.Fallback() {
-			down[exit.Connection.Name] = true
+	for _, name := range r.Exits {
+		for _, first := range []route.Exit{r.From.Passing(defs.Address{QMgr: name}), r.From.Toward(name)} {
+			if f := q.rerouted.failovers.Remove(first); f != nil {
+				for exit := f.first; exit != f.current; exit = exit.Fallback() {
+					down[exit.Connection.Name] = true
+				}
+				f.dismiss()
+			}
 		}
-		f.dismiss()
 	}
-	q.rerouted.failovers = collections.Table[route.Exit, *failover]{}
 	return down
 }
 
@@ -126,30 +122,42 @@ func (l *lane) reaim(down map[defs.Name]bool) {
 }
 
 // restartPullers has a home-server queue pull at once only if it has changed, or was not done.
-func (q *QueueManager) restartPullers() {
-	former := map[route.QueueKey]*puller{}
-	for _, p := range q.pullers {
-		former[route.KeyOf(p.def)] = p
-		p.dismiss()
+// The queue manager's aliases are a part of every pull.
+func (q *QueueManager) restartPullers(r *route.Revision) {
+	var homes []*defs.Queue
+	affected := map[route.QueueKey]bool{}
+	for _, key := range r.Queues {
+		if key.Type == defs.HomeServer {
+			homes, affected[key] = append(homes, q.table.Queue(key)), true
+		}
 	}
-	q.pullers = nil
-	for _, def := range q.table.HomeServers() {
-		q.startPuller(def, former[route.KeyOf(def)])
+	if r.Properties {
+		homes = q.table.HomeServers()
+	} else if len(homes) == 0 {
+		return
+	}
+	former := map[route.QueueKey]*puller{}
+	q.pullers = slices.DeleteFunc(q.pullers, func(p *puller) bool {
+		key := route.KeyOf(p.def)
+		if r.Properties || affected[key] {
+			former[key] = p
+			p.dismiss()
+		}
+		return former[key] != nil
+	})
+	for _, def := range homes {
+		if def != nil {
+			q.startPuller(def, former[route.KeyOf(def)])
+		}
 	}
 }
 
-// everyConnection yields the connections, and then those that changes have done away with.
-func (q *QueueManager) everyConnection() iter.Seq[*defs.Connection] {
-	return func(yield func(*defs.Connection) bool) {
-		for i := range q.table.Defs.Connections {
-			if !yield(&q.table.Defs.Connections[i]) {
-				return
-			}
-		}
-		if q.admin != nil {
-			q.admin.state.Former()(yield)
-		}
+// everyConnection lists the connections, and then those that changes have done away with.
+func (q *QueueManager) everyConnection() []*defs.Connection {
+	if q.admin == nil {
+		return q.table.Connections()
 	}
+	return append(q.table.Connections(), q.admin.state.Former()...)
 }
 
 // endUnlistened ends the channels that no listener fits any longer.

@@ -49,6 +49,7 @@ func (q *QueueManager) serveRequests(circuit channel.Circuit, o *approach, v vis
 	s := &servant{queue: (*queue)(local), address: open.Address, id: open.Lane, circuit: circuit, visitor: v}
 	q.servants[s.id] = s
 	circuit.Attach(s)
+	q.noteVisit(s)
 	channel.Send(circuit, wire.Opened{Receiver: q.name(), Demand: wire.Demand{Certified: demandOf(local.def).Certified}})
 }
 

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/route"
@@ -33,8 +34,14 @@ func (l *lane) leaving() (exit route.Exit, keptFor defs.Name) {
 
 // aim gives the lane an exit with its fallbacks, or else a name under which it is pulled.
 func (l *lane) aim(first route.Exit, keptFor defs.Name) {
-	if l.attempt = l.q.attemptAt(first, l.place.address); l.failover != nil {
-		l.failover.lanes = append(l.failover.lanes, l)
+	was := l.failover
+	if l.attempt = l.q.attemptAt(first, l.place.address); l.failover != was {
+		if was != nil {
+			was.lanes = slices.DeleteFunc(was.lanes, func(other *lane) bool { return other == l })
+		}
+		if l.failover != nil {
+			l.failover.lanes = append(l.failover.lanes, l)
+		}
 	}
 	def := l.q.throughOf(l)
 	if fresh := l.q.askingFor(def); !fresh.Discovering || !l.asking.Discovering {

@@ -17,9 +17,9 @@ import (
 
 // Redefined keeps each version, since a message is rightly delivered wherever one of them led.
 // Those that recovery comes up with have been seen before.
-func (w *nodeWatch) Redefined(table *route.Table) {
+func (w *nodeWatch) Redefined(revision *route.Revision) {
 	if !w.run.recovering {
-		w.run.destinations.redefined(w.node.ID, table)
+		w.run.destinations.redefined(w.node.ID, revision)
 	}
 }
 

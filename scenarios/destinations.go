@@ -24,9 +24,9 @@ type departure struct {
 	address defs.Address
 }
 
-func (d *destinations) redefined(at topologies.ID, table *route.Table) {
+func (d *destinations) redefined(at topologies.ID, revision *route.Revision) {
 	d.known = nil
-	d.walker.Remember(at, table)
+	d.walker.Remember(at, revision)
 }
 
 // of keeps the answer if it has at least so many queues.

@@ -101,7 +101,7 @@ func (s *Stepped) Depth(address defs.Address) (depth int64, err error) {
 	}
 	if local := qm.Table().Local(address.Queue); local != nil {
 		address.Queue = local.Name
-	} else if !defines(qm.Table().Defs, address.Queue) {
+	} else if !defines(qm.Table().Whole(), address.Queue) {
 		return 0, fmt.Errorf("%s matches no queue", source.Quote(address.String()))
 	}
 	for content := range qm.Contents() {

@@ -57,6 +57,8 @@ var shapes = []shape{
 	{"retained", "retained.tmpl", "", 1000},
 	{"members", "members.tmpl", "", 100},
 	{"admin", "admin.tmpl", "", 300},
+	{"updates", "updates.tmpl", "", 100},
+	{"stops", "stops.tmpl", "", 50},
 	{"tables", "tables.tmpl", "", 1000},
 }
 

@@ -27,16 +27,19 @@ func file() *defs.QMgr {
 	}
 }
 
-func apply(s *admin.State, body string) (*admin.State, error) {
+func newState() *admin.State { return admin.NewState(route.Compile(file())) }
+
+func apply(s *admin.State, body string) error {
 	command, err := admin.Read[admin.Command]([]byte(`{"admin":` + body + `}`))
 	if err != nil {
-		return s, err
+		return err
 	}
 	effect, err := s.Apply(command)
 	if err != nil {
-		return s, err
+		return err
 	}
-	return s.With(effect.Changes...), nil
+	s.Commit(effect.Changes...)
+	return nil
 }
 
 var bodies = []string{
@@ -49,24 +52,21 @@ var bodies = []string{
 }
 
 var _ = Describe("a command", func() {
-	It("leaves the state that it is applied to as it was", func() {
-		first := admin.NewState(file())
-		last := first
+	It("leaves the table that it is applied to as it was", func() {
+		last := newState()
+		first := last.Table()
 		for _, body := range bodies {
-			var err error
-			last, err = apply(last, body)
-			Expect(err).NotTo(HaveOccurred(), body)
+			Expect(apply(last, body)).To(Succeed(), body)
 		}
 		Expect(first.Defs).To(Equal(file()))
-		Expect(last.Defs.Queues).To(HaveExactElements(HaveField("Name", defs.Name("Q")), HaveField("Aliases", BeEmpty()), HaveField("Aliases", HaveLen(1)), HaveField("Schedule.Depth", int64(5))))
-		Expect(last.Defs.Listeners).To(HaveLen(2))
+		Expect(last.Table().Whole().Queues).To(HaveExactElements(HaveField("Name", defs.Name("Q")), HaveField("Aliases", BeEmpty()), HaveField("Aliases", HaveLen(1)), HaveField("Schedule.Depth", int64(5))))
+		Expect(last.Table().Whole().Listeners).To(HaveLen(2))
 		Expect(last.Former()).To(HaveExactElements(HaveField("Host", defs.Name("B"))))
 	})
 
 	DescribeTable("that no file could have given is refused",
 		func(body, problem string) {
-			_, err := apply(admin.NewState(file()), body)
-			Expect(err).To(MatchError(ContainSubstring(problem)))
+			Expect(apply(newState(), body)).To(MatchError(ContainSubstring(problem)))
 		},
 		Entry(nil, `[`, "cannot be read"),
 		Entry(nil, `{"Action":"clear","Kind":"alias"}`, "no such command"),
@@ -92,16 +92,16 @@ var _ = It("a change that a journal holds keeps its meaning", func() {
 			"Former":[{"Name":"B","Host":"H","Adapter":1,"Channel":1,"IdleClose":1,"Heartbeat":2,"Timeout":3,"Reconnect":{"Low":4,"High":5},"PacketSize":6,"Stopped":true}]}`,
 		`{"Object":{"Kind":"properties"},"Order":3,"Properties":{"Aliases":["Z"],"Listeners":[{"Adapter":2,"Channel":1,"MaxChannels":3}],"Undeliverable":2}}`,
 	}
-	state := admin.NewState(file())
+	state := newState()
 	for _, text := range stored {
 		decoder, change := json.NewDecoder(strings.NewReader(text)), new(admin.Change)
 		decoder.DisallowUnknownFields()
 		Expect(decoder.Decode(change)).To(Succeed())
-		state = state.With(change)
+		state.Commit(change)
 	}
-	Expect(state.Defs.Queues[1]).To(And(HaveField("Mode", defs.Async), HaveField("Storage", defs.ReducedDisk), HaveField("Expiry", time.Duration(3))))
-	Expect(state.Defs.Connections[0].Vias()).To(HaveExactElements(defs.Name("N"), defs.Name("S")))
-	Expect(state.Defs.Undeliverable).To(Equal(defs.StopChannel))
+	Expect(state.Table().Whole().Queues[1]).To(And(HaveField("Mode", defs.Async), HaveField("Storage", defs.ReducedDisk), HaveField("Expiry", time.Duration(3))))
+	Expect(state.Table().Whole().Connections[0].Vias()).To(HaveExactElements(defs.Name("N"), defs.Name("S")))
+	Expect(state.Table().Whole().Undeliverable).To(Equal(defs.StopChannel))
 })
 
 func FuzzCommand(f *testing.F) {
@@ -109,8 +109,9 @@ func FuzzCommand(f *testing.F) {
 		f.Add(body)
 	}
 	f.Fuzz(func(t *testing.T, body string) {
-		state, _ := apply(admin.NewState(file()), body)
-		if _, err := apply(state, bodies[len(bodies)-1]); err != nil || route.Compile(state.Defs).Local("AdminQ") == nil {
+		state := newState()
+		_ = apply(state, body)
+		if err := apply(state, bodies[len(bodies)-1]); err != nil || state.Table().Local("AdminQ") == nil {
 			t.Errorf("it can no longer be administered: %v", err)
 		}
 	})

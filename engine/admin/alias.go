@@ -30,33 +30,37 @@ func (s *State) applyToAlias(c *Command) (effect Effect, err error) {
 	case c.Action == Inquire:
 		return Effect{Facts: Facts{}.add(old)}, nil
 	}
-	if c.Action != Create {
-		change, err := s.editAliases(old, func(names []defs.Name) []defs.Name {
-			return slices.DeleteFunc(names, func(name defs.Name) bool { return name == given.Name })
-		})
-		if effect = changing(change); err != nil || c.Action == Delete {
-			return effect, err
-		}
-		s = s.With(change)
+	without := func(names []defs.Name) []defs.Name {
+		return slices.DeleteFunc(names, func(name defs.Name) bool { return name == given.Name })
 	}
-	change, err := s.editAliases(given, func(names []defs.Name) []defs.Name { return append(names, given.Name) })
-	return changing(append(effect.Changes, change)...), err
+	var taken *Change
+	if c.Action != Create {
+		if taken, err = s.editAliases(old, without); err != nil || c.Action == Delete {
+			return changing(taken), err
+		}
+	}
+	change, err := s.editAliases(given, func(names []defs.Name) []defs.Name { return append(without(names), given.Name) })
+	if err != nil || taken == nil || taken.Object == change.Object {
+		return changing(change), err
+	}
+	if change.Order == taken.Order { // neither had been changed before
+		change.Order++
+	}
+	return changing(taken, change), nil
 }
 
 // findAlias looks among all aliases, or only among those that the given one could clash with.
 func (s *State) findAlias(given AliasOf, rivalsOnly bool) (AliasOf, bool) {
 	if given.Queue == "" {
-		if slices.Contains(s.Defs.Aliases, given.Name) {
+		if slices.Contains(s.table.Defs.Aliases, given.Name) {
 			return AliasOf{Name: given.Name}, true
 		}
-		for _, c := range s.Defs.Connections {
-			if slices.Contains(c.Aliases, given.Name) {
-				return AliasOf{Name: given.Name, Connection: c.Name}, true
-			}
+		if c := s.table.Renamer(given.Name); c != nil {
+			return AliasOf{Name: given.Name, Connection: c.Name}, true
 		}
 	}
-	for _, q := range s.Defs.Queues {
-		if slices.Contains(q.Aliases, given.Name) && (!rivalsOnly || given.Queue != "" && q.QMgr == given.QMgr) {
+	for _, q := range s.aliased.Sorted(given.Name, s.table.CompareQueues) {
+		if !rivalsOnly || given.Queue != "" && q.QMgr == given.QMgr {
 			return AliasOf{Name: given.Name, Queue: q.Name, QMgr: q.QMgr}, true
 		}
 	}

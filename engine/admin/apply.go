@@ -25,11 +25,11 @@ func (s *State) Apply(c *Command) (Effect, error) {
 	switch {
 	case !slices.Contains(KindsOf[c.Action], c.Kind):
 		return Effect{}, errors.New("there is no such command")
-	case s.Defs.IBM == nil && c.Kind == Channel:
+	case s.table.Defs.IBM == nil && c.Kind == Channel:
 		return Effect{}, errors.New("only IBM MQ has channels with names; give a connection")
 	case c.Kind == Channel:
 		return s.applyToChannel(c)
-	case s.Defs.IBM != nil && (c.Kind != Queue || c.Action != Inquire && c.Action != Clear):
+	case s.table.Defs.IBM != nil && (c.Kind != Queue || c.Action != Inquire && c.Action != Clear):
 		return Effect{}, errors.New("IBM MQ's definitions come from its scripts; its channels can be started and stopped, and its queues cleared")
 	}
 	switch c.Kind {
@@ -63,13 +63,13 @@ func (s *State) applyToChannel(c *Command) (Effect, error) {
 	if c.Keys.into(&given) != nil {
 		return Effect{}, errUnreadable
 	}
-	place := slices.IndexFunc(s.Defs.IBM.Channels, func(def defs.IBMChannel) bool { return def.Name == given.Name })
+	place := slices.IndexFunc(s.table.Defs.IBM.Channels, func(def defs.IBMChannel) bool { return def.Name == given.Name })
 	if place < 0 {
 		return Effect{}, errMissing(Channel, plain(given.Name))
 	}
 	effect := Effect{Name: given.Name}
 	if c.Action == Inquire {
-		effect.Facts = Facts{"name": string(given.Name), "type": s.Defs.IBM.Channels[place].Type.String()}
+		effect.Facts = Facts{"name": string(given.Name), "type": s.table.Defs.IBM.Channels[place].Type.String()}
 		return effect, nil
 	}
 	change := s.change(named(Channel, given.Name))
@@ -77,7 +77,9 @@ func (s *State) applyToChannel(c *Command) (Effect, error) {
 	return effect, nil
 }
 
-func (s *State) own() Own { return Own{s.Defs.Aliases, s.Defs.Listeners, s.Defs.Undeliverable} }
+func (s *State) own() Own {
+	return Own{s.table.Defs.Aliases, s.table.Defs.Listeners, s.table.Defs.Undeliverable}
+}
 
 func (s *State) changeOwn(own Own) (*Change, error) {
 	change := s.change(Object{Kind: Properties})
@@ -97,11 +99,11 @@ func (s *State) applyToProperties(c *Command) (Effect, error) {
 	case Trigger:
 		return Effect{}, nil
 	case Inquire:
-		all := summary{Role: s.Defs.Role, Storage: s.Defs.Storage}
-		for _, queue := range s.Defs.Queues {
+		all := summary{Role: s.table.Defs.Role, Storage: s.table.Defs.Storage}
+		for _, queue := range s.table.Queues() {
 			all.Queues = append(all.Queues, defs.Address{Queue: queue.Name, QMgr: queue.QMgr}.String())
 		}
-		for _, connection := range s.Defs.Connections {
+		for _, connection := range s.table.Connections() {
 			all.Connections = append(all.Connections, string(connection.Name))
 		}
 		return Effect{Facts: Facts{}.add(all, "Role", "Storage").add(s.own(), "Undeliverable")}, nil
@@ -116,7 +118,7 @@ func (s *State) applyToProperties(c *Command) (Effect, error) {
 
 // applyToListener acts on the listeners of one kind of channel, on the adapter that is given or else on all.
 func (s *State) applyToListener(c *Command) (Effect, error) {
-	given, err := over(defs.Listener{Channel: s.Defs.Role.DefaultChannel()}, c.Keys)
+	given, err := over(defs.Listener{Channel: s.table.Defs.Role.DefaultChannel()}, c.Keys)
 	if err != nil || checkListener(given) != nil {
 		return Effect{}, errUnreadable
 	}

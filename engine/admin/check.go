@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/mqesim/mqesim/engine/defs"
-	"github.com/mqesim/mqesim/engine/route"
 	"github.com/mqesim/mqesim/internal/units"
 )
 
@@ -57,21 +56,19 @@ func (s *State) checkQueue(q *defs.Queue) error {
 		demand(q.Type == defs.Local || q.Handling == defs.Handling{}, "a key does not fit the queue's type"),
 		demand(s.serves(q, q.BackoutQueue), "its backout_queue is no other local queue of this queue manager"),
 		demand(q.Trigger.InitQ == defs.InitiationQ || s.serves(q, q.Trigger.InitQ), "its initiation_queue is no other local queue of this queue manager"),
-		demand(q.Events.High == 0 || s.Defs.QueueEvents != "", "the queue manager has no event queue"),
+		demand(q.Events.High == 0 || s.table.Defs.QueueEvents != "", "the queue manager has no event queue"),
 		demand(q.Valid() && (q.Allow == nil || q.Authenticator != 0) && (!q.OwnCertificate || q.Authenticator == defs.ByCertificate),
 			"allow needs an authenticator, and own_certificate needs that to be certificate"),
-		demand(q.Listener == nil || s.Defs.Role == defs.Gateway, "only a gateway has listener queues"),
-		demand(!q.Stores() || q.Storage == defs.Memory || s.Defs.Storage != defs.Memory || route.Compile(s.file).Journals(),
+		demand(q.Listener == nil || s.table.Defs.Role == defs.Gateway, "only a gateway has listener queues"),
+		demand(!q.Stores() || q.Storage == defs.Memory || s.table.Defs.Storage != defs.Memory || s.file.Journals(),
 			"the queue manager keeps nothing on a disk, so neither can the queue"),
 	)
 }
 
 // serves reports whether a queue may name another as one that it puts to, or names none.
 func (s *State) serves(q *defs.Queue, name defs.Name) bool {
-	isNamed := func(other defs.Queue) bool {
-		return other.Type == defs.Local && (other.Name == name || slices.Contains(other.Aliases, name))
-	}
-	return name == "" || q.IBM != nil || !isNamed(*q) && (s.isBuiltIn(route.QueueKey{Name: name}) || slices.ContainsFunc(s.Defs.Queues, isNamed))
+	itself := q.Type == defs.Local && (q.Name == name || slices.Contains(q.Aliases, name))
+	return name == "" || q.IBM != nil || !itself && s.table.Defined(name) != nil
 }
 
 func checkConnection(c *defs.Connection) error {
@@ -96,7 +93,7 @@ func (s *State) checkOwn(own *Own) error {
 	err := cmp.Or(
 		checkNames(own.Aliases...),
 		demand(among(own.Undeliverable, defs.PolicyWords), "there is no such policy"),
-		demand(len(own.Listeners) == 0 || s.Defs.Role != defs.Client, "a client cannot be called, so it has no listener"),
+		demand(len(own.Listeners) == 0 || s.table.Defs.Role != defs.Client, "a client cannot be called, so it has no listener"),
 	)
 	for _, l := range own.Listeners {
 		err = cmp.Or(err, checkListener(l))

@@ -10,10 +10,8 @@ import (
 )
 
 func (s *State) connection(name defs.Name) *defs.Connection {
-	for i := range s.Defs.Connections {
-		if s.Defs.Connections[i].Name == name {
-			return &s.Defs.Connections[i]
-		}
+	if c := s.table.Connection(name); c != nil && c.Name == name {
+		return c
 	}
 	return nil
 }
@@ -26,7 +24,7 @@ func (s *State) applyToConnection(c *Command) (Effect, error) {
 	}
 	old, keys := s.connection(given.Name), c.Keys
 	switch {
-	case c.Kind == Bridge && s.Defs.Role != defs.Gateway:
+	case c.Kind == Bridge && s.table.Defs.Role != defs.Gateway:
 		return Effect{}, errors.New("only a gateway has bridges")
 	case c.Action == Create && old != nil:
 		return Effect{}, errExists(Connection, plain(given.Name))
@@ -49,7 +47,7 @@ func (s *State) applyToConnection(c *Command) (Effect, error) {
 
 // updateConnection gives a connection that becomes direct the defaults of one. There need be no old one.
 func (s *State) updateConnection(name defs.Name, old *defs.Connection, keys Keys) (*Change, error) {
-	from := defs.Connection{Name: name, Host: name, Channel: s.Defs.Role.DefaultChannel(), Tuning: defs.DefaultTuning}
+	from := defs.Connection{Name: name, Host: name, Channel: s.table.Defs.Role.DefaultChannel(), Tuning: defs.DefaultTuning}
 	if old != nil && old.Form == defs.Direct {
 		from = *old
 	} else if old != nil {

@@ -3,6 +3,7 @@ package admin
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -18,9 +19,8 @@ func (s *State) FindQueue(keys Keys) (*defs.Queue, error) {
 		return nil, errUnreadable
 	}
 	var found *defs.Queue
-	for i := range s.Defs.Queues {
-		q := &s.Defs.Queues[i]
-		if q.Name != given.Name || keys.Has("QMgr") && q.QMgr != given.QMgr || keys.Has("Type") && q.Type != given.Type {
+	for _, q := range s.namesakes(given, keys.Has("QMgr")) {
+		if keys.Has("Type") && q.Type != given.Type {
 			continue
 		}
 		if found != nil {
@@ -32,15 +32,29 @@ func (s *State) FindQueue(keys Keys) (*defs.Queue, error) {
 	case found != nil:
 		return found, nil
 	case s.isBuiltIn(given):
-		return &defs.Queue{Name: given.Name, Storage: s.Defs.Storage}, nil
+		return &defs.Queue{Name: given.Name, Storage: s.table.Defs.Storage}, nil
 	}
 	return nil, errMissing(Queue, addressOf(given))
+}
+
+// namesakes lists, in no fixed order, the queues that are defined with a key's name, and perhaps with its qmgr.
+func (s *State) namesakes(key route.QueueKey, sameQMgr bool) (found []*defs.Queue) {
+	named := s.named[key.Name]
+	if !sameQMgr {
+		return slices.Collect(maps.Keys(named))
+	}
+	for key.Type = range defs.QueueType(len(defs.QueueTypeWords)) {
+		if _, defined := named[s.table.Queue(key)]; defined {
+			found = append(found, s.table.Queue(key))
+		}
+	}
+	return found
 }
 
 func addressOf(key route.QueueKey) defs.Address { return defs.Address{Queue: key.Name, QMgr: key.QMgr} }
 
 func (s *State) isBuiltIn(key route.QueueKey) bool {
-	return s.Defs.IBM == nil && key.Type == defs.Local && key.QMgr == "" && slices.Contains(defs.BuiltInQueues, key.Name)
+	return s.table.Defs.IBM == nil && key.Type == defs.Local && key.QMgr == "" && slices.Contains(defs.BuiltInQueues, key.Name)
 }
 
 func (s *State) applyToQueue(c *Command) (Effect, error) {
@@ -80,16 +94,12 @@ func (s *State) applyToQueue(c *Command) (Effect, error) {
 }
 
 func (s *State) createQueue(keys Keys) (Effect, error) {
-	q, err := over(defs.Queue{Storage: s.Defs.Storage}, keys)
+	q, err := over(defs.Queue{Storage: s.table.Defs.Storage}, keys)
 	if err != nil {
 		return Effect{}, err
 	}
-	exists := s.isBuiltIn(route.QueueKey{Name: q.Name, QMgr: q.QMgr})
-	for i := 0; i < len(s.Defs.Queues) && !exists; i++ {
-		other := &s.Defs.Queues[i]
-		exists = other.Name == q.Name && other.QMgr == q.QMgr && (other.Type == defs.HomeServer) == (q.Type == defs.HomeServer)
-	}
-	if exists {
+	clashes := func(other *defs.Queue) bool { return (other.Type == defs.HomeServer) == (q.Type == defs.HomeServer) }
+	if key := (route.QueueKey{Name: q.Name, QMgr: q.QMgr}); s.isBuiltIn(key) || slices.ContainsFunc(s.namesakes(key, true), clashes) {
 		return Effect{}, errExists(Queue, addressOf(route.KeyOf(&q)))
 	}
 	change := s.change(queueObject(&q))

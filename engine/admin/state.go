@@ -2,11 +2,12 @@ package admin
 
 import (
 	"cmp"
-	"iter"
+	"maps"
 	"slices"
 
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/route"
+	"github.com/mqesim/mqesim/internal/collections"
 )
 
 // Object identifies something that a change replaces whole.
@@ -38,77 +39,87 @@ type Own struct {
 	Undeliverable defs.Policy
 }
 
-// State is a queue manager's definitions, as its file and its changes make them. It is never changed.
+// State is a queue manager's definitions, as its file and its changes make them.
 type State struct {
-	// Defs are those now in force.
-	Defs *defs.QMgr
-
-	file    *defs.QMgr
-	changes ranked[*Change] // by their Order
-	last    int64
-	// places are those of the file's objects among their kind. It is nil until there is a change.
-	places map[Object]int64
-	// queues and connections are those of Defs. The file's keep their places, and new ones follow by their Order.
-	queues      ranked[defs.Queue]
-	connections ranked[defs.Connection]
+	file, table *route.Table
+	editor      *route.Editor // nil until the definitions change
+	changes     map[Object]*Change
+	last        int64
+	// named and aliased are the queues that are defined, by their names and by their aliases.
+	named, aliased collections.Groups[defs.Name, *defs.Queue]
 }
 
 // NewState is the state with no change.
-func NewState(file *defs.QMgr) *State { return &State{Defs: file, file: file} }
-
-// With is the state after some changes. It shares with this one what it can.
-func (s *State) With(changes ...*Change) *State {
-	next, own := *s, *s.Defs
-	if s.places == nil {
-		next.places = map[Object]int64{}
-		next.queues, next.connections = rankFile(next.places, own.Queues, queueObject), rankFile(next.places, own.Connections, connectionObject)
+func NewState(file *route.Table) *State {
+	s := &State{file: file, table: file, changes: map[Object]*Change{}}
+	for _, queue := range file.Queues() {
+		s.note(queue, true)
 	}
-	next.changes.private, next.queues.private, next.connections.private = false, false, false
-	for _, c := range slices.SortedStableFunc(slices.Values(changes), byOrder) {
-		if next.last = max(next.last, c.Order); next.Void(c) {
-			next.changes.set(c.Order, nil)
-		} else {
-			next.changes.set(c.Order, &c)
-		}
-		switch kind := c.Object.Kind; {
-		case kind == Queue:
-			if q := next.queues.set(next.rankOf(c), c.Queue); q != nil {
-				q.At, q.StorageAt = cmp.Or(q.At, own.At), cmp.Or(q.StorageAt, own.StorageAt)
-			}
-		case kind == Connection:
-			if connection := next.connections.set(next.rankOf(c), c.Connection); connection != nil {
-				connection.At = cmp.Or(connection.At, own.At)
-			}
-		case kind == Properties && c.Properties != nil:
-			own.Aliases, own.Listeners, own.Undeliverable = c.Properties.Aliases, c.Properties.Listeners, c.Properties.Undeliverable
-		}
-	}
-	if s.file.IBM == nil {
-		own.Queues, own.Connections = slices.Clip(next.queues.items), slices.Clip(next.connections.items)
-		next.Defs = &own
-	}
-	return &next
+	return s
 }
 
-func rankFile[T any](places map[Object]int64, file []T, objectOf func(*T) Object) ranked[T] {
-	r := ranked[T]{items: file, ranks: make([]int64, len(file))}
-	for i := range file {
-		r.ranks[i], places[objectOf(&file[i])] = int64(i), int64(i)
+// Table is the definitions that are now in force.
+func (s *State) Table() *route.Table { return s.table }
+
+func (s *State) note(queue *defs.Queue, present bool) {
+	if queue == nil {
+		return
 	}
-	return r
+	s.named.Set(queue.Name, queue, present)
+	for _, alias := range queue.Aliases {
+		s.aliased.Set(alias, queue, present)
+	}
 }
 
-func (s *State) rankOf(c *Change) int64 {
-	if place, inFile := s.places[c.Object]; inFile {
-		return place
+// Commit puts some changes in force. It gives nil if the definitions are as they were.
+func (s *State) Commit(changes ...*Change) *route.Revision {
+	changes = slices.SortedStableFunc(slices.Values(changes), byOrder)
+	for _, c := range changes {
+		if s.last, s.changes[c.Object] = max(s.last, c.Order), c; s.Void(c) {
+			delete(s.changes, c.Object)
+		}
 	}
-	return int64(len(s.places)) + c.Order
+	if len(changes) == 0 || s.file.Defs.IBM != nil {
+		return nil
+	}
+	if s.editor == nil {
+		s.editor = route.NewEditor(s.file)
+	}
+	for _, c := range changes {
+		s.edit(c)
+	}
+	revision := s.editor.Commit()
+	s.table = revision.To
+	return revision
+}
+
+// edit gives the table a copy of the definition, which says where its queue manager's came from.
+func (s *State) edit(c *Change) {
+	switch own := s.file.Defs; {
+	case c.Object.Kind == Queue:
+		var q *defs.Queue
+		if c.Queue != nil {
+			q = new(*c.Queue)
+			q.At, q.StorageAt = cmp.Or(q.At, own.At), cmp.Or(q.StorageAt, own.StorageAt)
+		}
+		s.note(s.table.Queue(c.Object.QueueKey), false)
+		s.note(q, true)
+		s.editor.SetQueue(c.Object.QueueKey, c.Order, q)
+	case c.Object.Kind == Connection:
+		var connection *defs.Connection
+		if c.Connection != nil {
+			connection = new(*c.Connection)
+			connection.At = cmp.Or(connection.At, own.At)
+		}
+		s.editor.SetConnection(c.Object.Name, c.Order, connection)
+	case c.Object.Kind == Properties && c.Properties != nil:
+		s.editor.SetProperties(c.Properties.Aliases, c.Properties.Listeners, c.Properties.Undeliverable)
+	}
 }
 
 // Void reports whether a change need not be kept, since it deletes a queue that the file lacks.
 func (s *State) Void(c *Change) bool {
-	return c.Object.Kind == Queue && c.Queue == nil &&
-		!slices.ContainsFunc(s.file.Queues, func(q defs.Queue) bool { return route.KeyOf(&q) == c.Object.QueueKey })
+	return c.Object.Kind == Queue && c.Queue == nil && s.file.Queue(c.Object.QueueKey) == nil
 }
 
 func byOrder(a, b *Change) int { return cmp.Compare(a.Order, b.Order) }
@@ -119,38 +130,35 @@ func connectionObject(c *defs.Connection) Object { return named(Connection, c.Na
 
 func named(kind Kind, name defs.Name) Object { return Object{kind, route.QueueKey{Name: name}} }
 
-// Former yields the direct connections that changes have done away with.
-func (s *State) Former() iter.Seq[*defs.Connection] {
-	return func(yield func(*defs.Connection) bool) {
-		for _, c := range s.changes.items {
-			for i := range c.Former {
-				if !yield(&c.Former[i]) {
-					return
-				}
-			}
+// Former lists the direct connections that changes have done away with.
+func (s *State) Former() (former []*defs.Connection) {
+	changes := slices.DeleteFunc(slices.Collect(maps.Values(s.changes)), func(c *Change) bool { return len(c.Former) == 0 })
+	slices.SortFunc(changes, func(a, b *Change) int { return cmp.Or(byOrder(a, b), cmp.Compare(a.Object.Name, b.Object.Name)) })
+	for _, c := range changes {
+		former = append(former, s.FormerOf(c.Object)...)
+	}
+	return former
+}
+
+// FormerOf lists those that one object has been.
+func (s *State) FormerOf(object Object) (former []*defs.Connection) {
+	if c := s.changes[object]; c != nil {
+		for i := range c.Former {
+			former = append(former, &c.Former[i])
 		}
 	}
+	return former
 }
 
 // Operated reports whether an IBM MQ channel has been started or stopped, and which came last.
 func (s *State) Operated(channel defs.Name) (operated, stopped bool) {
-	c := s.changeOf(named(Channel, channel))
+	c := s.changes[named(Channel, channel)]
 	return c != nil, c != nil && c.Stopped
-}
-
-// changeOf is the change that is in force for an object, or nil.
-func (s *State) changeOf(object Object) *Change {
-	for _, c := range s.changes.items {
-		if c.Object.Name == object.Name && c.Object == object {
-			return c
-		}
-	}
-	return nil
 }
 
 // change begins a change of an object.
 func (s *State) change(object Object) *Change {
-	if earlier := s.changeOf(object); earlier != nil {
+	if earlier := s.changes[object]; earlier != nil {
 		return &Change{Object: object, Order: earlier.Order, Former: earlier.Former}
 	}
 	return &Change{Object: object, Order: s.last + 1}

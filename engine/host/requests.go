@@ -159,7 +159,7 @@ func (a *attendant) administer(r *calls.Request) (err error) {
 		a.respond(&calls.Response{Tag: r.Tag, Body: admin.Encode(a.watch.report())})
 		return nil
 	case calls.Definitions:
-		body = admin.Encode(a.qm.Table().Defs)
+		body = admin.Encode(a.qm.Table().Whole())
 	case calls.Audit:
 		body = admin.Encode(a.qm.Audit())
 	case calls.Administer:

@@ -71,7 +71,7 @@ func (t *traffic) state() calls.ChannelState {
 
 func (w *watch) channelReports() []calls.ChannelReport {
 	stopped := map[*traffic]bool{}
-	for _, c := range w.qm.Table().Defs.Connections {
+	for _, c := range w.qm.Table().Connections() {
 		if c.Form == defs.Direct {
 			stopped[w.trafficOf(neighbour{cmp.Or(w.Answering(c.Host), c.Host), c.Adapter, calls.Outbound})] = c.Stopped
 		}

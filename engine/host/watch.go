@@ -57,8 +57,10 @@ func (w *watch) Discarded(m *message.Message, reason defs.Reason) {
 	w.Events.Note(events.Event{Kind: events.Discarded, Message: m, Reason: reason})
 }
 
-func (w *watch) Redefined(table *route.Table) {
-	w.Events.Note(events.Event{Kind: events.Redefined, JSON: admin.Encode(table.Defs)})
+func (w *watch) Redefined(revision *route.Revision) {
+	if w.Events != nil {
+		w.Events.Note(events.Event{Kind: events.Redefined, JSON: admin.Encode(revision.To.Whole())})
+	}
 }
 
 func (w *watch) Damaged(damage journal.Damage) {
@@ -115,9 +117,8 @@ func (w *watch) report() calls.Report {
 		QMgr: w.Name, Busy: w.qm.Busy(), Clients: len(w.sessions.attached), DamagedBytes: w.damaged, Twins: w.twins.refused, Syncs: w.syncs,
 		Queues: []calls.QueueReport{}, Channels: w.channelReports(),
 	}
-	definitions := w.qm.Table().Defs
-	for i := range definitions.Queues {
-		if def := &definitions.Queues[i]; def.Stores() {
+	for _, def := range w.qm.Table().Queues() {
+		if def.Stores() {
 			w.queue(route.KeyOf(def))
 		}
 	}

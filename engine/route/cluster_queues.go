@@ -50,7 +50,7 @@ func (t *Table) ensureTransmission(name defs.Name) *defs.Queue {
 		}
 		object.Name, object.Type, object.Transmission = name, defs.QLocal, true
 		queue := new(localQueue(t.Defs, &object))
-		t.addQueue(queue)
+		t.enterQueue(queue, builtInRank, true)
 		t.ibm.automatic = append(t.ibm.automatic, queue)
 	}
 	return t.transmission(name)

@@ -1,6 +1,7 @@
 package route
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -103,7 +104,8 @@ func (d *Directory) addSite(given Site) *site {
 		if s.ends[def.Name] = def; def.Type == defs.ClusterReceiver {
 			d.addReceiver(s, def)
 		} else if def.Type == defs.Requester && !def.Stopped && !def.Inactive {
-			keepFirst(d.callers, defs.Address{Queue: def.Name, QMgr: def.Peer}, s)
+			key := defs.Address{Queue: def.Name, QMgr: def.Peer}
+			d.callers[key] = cmp.Or(d.callers[key], s)
 		}
 	}
 	for i := range ibm.Queues {

@@ -24,10 +24,23 @@ type Exit struct {
 
 // Connection returns the connection with this name, or else with this alias, or nil.
 func (t *Table) Connection(name defs.Name) *defs.Connection {
-	if connection := t.connections[name]; connection != nil {
+	if connection := t.connections.holder(name); connection != nil {
 		return connection
 	}
-	return t.renames[name]
+	return t.renames.holder(name)
+}
+
+// Renamer returns the connection with this alias, or nil.
+func (t *Table) Renamer(alias defs.Name) *defs.Connection { return t.renames.holder(alias) }
+
+// addExits is for connections that have none yet.
+func (t *Table) addExits(connections []*defs.Connection) {
+	for _, connection := range connections {
+		t.follow(connection)
+	}
+	if t.fallbacks > 0 {
+		t.addFallbacks(connections)
+	}
 }
 
 // follow follows via to a direct connection, once for each connection.
@@ -38,15 +51,15 @@ func (t *Table) follow(connection *defs.Connection) Exit {
 	if connection.Form == defs.Direct {
 		return Exit{Connection: connection}
 	}
-	exit, known := t.exits[connection]
-	if known {
+	exit := t.exits.Get(connection)
+	if exit != (Exit{}) {
 		return exit
 	}
-	t.exits[connection] = Exit{Reason: defs.Loop, Broken: connection} // what a circle finds when it comes back here
+	t.exits.Set(connection, Exit{Reason: defs.Loop, Broken: connection}) // what a circle finds when it comes back here
 	if exit = t.follow(t.Connection(connection.Via)); exit.Reason != defs.OK && exit.Broken == nil {
 		exit.Broken = connection
 	}
-	t.exits[connection] = exit
+	t.exits.Set(connection, exit)
 	return exit
 }
 
@@ -95,20 +108,23 @@ func (t *Table) Leaving(queue *defs.Queue, address defs.Address) (exit Exit, kep
 	case queue.ForwardTo != "":
 		return t.Toward(queue.ForwardTo), ""
 	}
-	if connection := t.connections[address.QMgr]; connection != nil && connection.Form == defs.Indirect && t.Listing(address.QMgr) != queue {
+	if connection := t.connections.holder(address.QMgr); connection != nil && connection.Form == defs.Indirect && t.Listing(address.QMgr) != queue {
 		return Exit{}, connection.Via
 	}
 	return Exit{}, address.QMgr
 }
 
-// Number is a connection's place among the queue manager's.
+// Number tells a connection from the queue manager's others, for as long as it is defined.
 func (t *Table) Number(connection *defs.Connection) int {
+	if named := t.connections.Get(connection.Name); named.def == connection {
+		return int(named.rank)
+	}
 	number, own := t.numbers[connection]
 	switch {
 	case own:
 		return number
 	case t.ibm == nil: // it was deleted, and is dialled only to settle a doubt
-		return len(t.Defs.Connections)
+		return t.spareNumber
 	}
 	// It is a cluster channel's, which all members share.
 	return len(t.Defs.IBM.Channels) + t.ibm.directory.numbers[connection]

@@ -30,32 +30,19 @@ func (e Exit) Alternatives() iter.Seq2[int, Exit] {
 	}
 }
 
-func (t *Table) failsOver() bool {
-	for i := range t.Defs.Connections {
-		if len(t.Defs.Connections[i].Fallbacks) > 0 {
-			return true
-		}
-	}
-	return false
-}
-
 // addFallbacks gives each indirect connection the direct ones that its vias lead to, in order.
 // A via that leads nowhere is passed over, unless all do.
-func (t *Table) addFallbacks() {
-	connections := t.Defs.Connections
-	if !t.failsOver() {
-		return
-	}
-	for i := range connections {
-		if connections[i].Form != defs.Indirect {
+func (t *Table) addFallbacks(connections []*defs.Connection) {
+	for _, connection := range connections {
+		if connection.Form != defs.Indirect {
 			continue
 		}
 		var exit *Exit
-		for _, direct := range slices.Backward(t.directsOf(connections[i].Name)) {
+		for _, direct := range slices.Backward(t.directsOf(connection.Name)) {
 			exit = &Exit{Connection: direct, fallback: exit}
 		}
 		if exit != nil {
-			t.exits[&connections[i]] = *exit
+			t.exits.Set(connection, *exit)
 		}
 	}
 }

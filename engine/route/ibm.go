@@ -70,6 +70,7 @@ func orNothing[T ~int64](limit T) T {
 func (d *Directory) Compile(name defs.Name) *Table {
 	s := d.sites[name]
 	t := Compile(s.Defs)
+	t.numbers = map[*defs.Connection]int{}
 	t.ibm = &ibmTable{site: s, directory: d, serving: map[defs.Name]*Channel{}, clusterQueues: map[*Channel]*defs.Queue{}}
 	for i := range s.Defs.IBM.Channels {
 		switch def := &s.Defs.IBM.Channels[i]; def.Type {
@@ -90,7 +91,7 @@ func (d *Directory) Compile(name defs.Name) *Table {
 }
 
 func (t *Table) transmission(name defs.Name) *defs.Queue {
-	return t.queues[QueueKey{Type: defs.Transmission, Name: name}]
+	return t.queues.holder(QueueKey{Type: defs.Transmission, Name: name})
 }
 
 // Object returns the IBM MQ queue of any type with this name, or nil.
@@ -107,9 +108,9 @@ func (t *Table) ListenedBy(queue *defs.Queue) defs.Name {
 // DeadLetterQueue is the local queue that takes what cannot be delivered, or nil if there is none.
 func (t *Table) DeadLetterQueue() *defs.Queue {
 	if t.Defs.IBM != nil {
-		return t.queues[QueueKey{Name: t.Defs.IBM.DeadQ}]
+		return t.queues.holder(QueueKey{Name: t.Defs.IBM.DeadQ})
 	}
-	return t.local[defs.DeadLetterQ]
+	return t.local.holder(defs.DeadLetterQ)
 }
 
 // ReplyTo is the reply-to address that a message gets when it is put with this one.

@@ -152,7 +152,7 @@ func (o opening) open(address defs.Address, object *defs.IBMQueue) {
 	case object.Transmission:
 		o.refuse(address, defs.CodeNoHeader, "%s is a transmission queue, which takes only messages for another queue manager", object.Name)
 	default:
-		o.add(Candidate{Rule: IBMLocal, Action: Deliver, Address: address, Queue: o.queues[QueueKey{Name: object.Name}]}, Resolution{})
+		o.add(Candidate{Rule: IBMLocal, Action: Deliver, Address: address, Queue: o.queues.holder(QueueKey{Name: object.Name})}, Resolution{})
 	}
 }
 

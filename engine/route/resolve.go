@@ -99,10 +99,10 @@ func (t *Table) firstRule(request Request) Candidate {
 		}
 		return c
 	}
-	if c.Renamed = t.renames[c.Address.QMgr]; c.Renamed != nil {
+	if c.Renamed = t.renames.holder(c.Address.QMgr); c.Renamed != nil {
 		c.Address.QMgr = c.Renamed.Name
 	}
-	if c.Queue = t.remote[c.Address]; c.Queue != nil {
+	if c.Queue = t.remote.holder(c.Address); c.Queue != nil {
 		c.Rule, c.Action, c.Address.Queue = RemoteQueue, Store, c.Queue.Name
 		if c.Queue.Mode == defs.Sync {
 			c.Action, c.Exit = Pass, t.over(c.Address.QMgr)
@@ -113,7 +113,7 @@ func (t *Table) firstRule(request Request) Candidate {
 		c.Rule, c.Action = Listed, Store
 		return c
 	}
-	connection := t.connections[c.Address.QMgr]
+	connection := t.connections.holder(c.Address.QMgr)
 	if connection == nil {
 		c.Rule, c.Action, c.Reason = NoRule, Refuse, defs.NoRoute
 		return c
@@ -130,10 +130,13 @@ func (t *Table) firstRule(request Request) Candidate {
 
 // Listing is the store-and-forward queue that collects messages for a queue manager, or nil.
 func (t *Table) Listing(qmgr defs.Name) *defs.Queue {
-	if queue := t.listed[qmgr]; queue != nil {
+	if queue := t.listed.holder(qmgr); queue != nil {
 		return queue
 	}
-	return t.patterns.First(string(qmgr))
+	if key := t.patterns.First(string(qmgr)); key != nil {
+		return t.Queue(*key)
+	}
+	return nil
 }
 
 // ReadsQueueName reports whether the same request for another queue could be resolved otherwise
@@ -146,5 +149,5 @@ func (t *Table) ReadsQueueName(request Request, c *Candidate) bool {
 		}
 		return name == "" || name == request.Self
 	}
-	return c.Rule == OwnQueue || c.Rule != InTransit && t.remoteOwners[c.Address.QMgr]
+	return c.Rule == OwnQueue || c.Rule != InTransit && t.remoteOwners.Get(c.Address.QMgr) > 0
 }

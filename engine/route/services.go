@@ -2,6 +2,7 @@ package route
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/mqesim/mqesim/engine/defs"
@@ -33,27 +34,28 @@ func (t *Table) implied(name defs.Name) *defs.Queue {
 }
 
 // BackoutQueue is the local queue that a queue names for what is rolled back too often, or nil.
-func (t *Table) BackoutQueue(from *defs.Queue) *defs.Queue { return t.local[from.BackoutQueue] }
+func (t *Table) BackoutQueue(from *defs.Queue) *defs.Queue { return t.local.holder(from.BackoutQueue) }
 
 // SetsAside reports whether a local queue is where messages go that could not be dealt with.
 func (t *Table) SetsAside(queue *defs.Queue) bool {
 	letters := t.DeadLetterQueue()
-	return letters != nil && queue.Name == letters.Name || t.backoutQueues[t.local[queue.Name]]
+	if letters != nil && queue.Name == letters.Name {
+		return true
+	}
+	to := t.local.holder(queue.Name)
+	namedByAnother := func(name defs.Name) bool {
+		count := t.backoutNames.Get(name)
+		if to.BackoutThreshold > 0 && to.BackoutQueue == name {
+			count--
+		}
+		return count > 0 && t.local.holder(name) == to
+	}
+	return to != nil && (namedByAnother(to.Name) || slices.ContainsFunc(to.Aliases, namedByAnother))
 }
 
-func (t *Table) addBackoutQueues() {
-	for _, queues := range [][]defs.Queue{t.Defs.Queues, t.Defs.Models} {
-		for i := range queues {
-			if queues[i].BackoutThreshold <= 0 {
-				continue
-			}
-			if to := t.BackoutQueue(&queues[i]); to != nil && to != &queues[i] {
-				if t.backoutQueues == nil {
-					t.backoutQueues = map[*defs.Queue]bool{}
-				}
-				t.backoutQueues[to] = true
-			}
-		}
+func (t *Table) countBackout(from *defs.Queue, present bool) {
+	if from.BackoutThreshold > 0 {
+		t.backoutNames.count(from.BackoutQueue, present)
 	}
 }
 

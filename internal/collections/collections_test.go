@@ -75,3 +75,47 @@ var _ = Describe("A Table", func() {
 		Expect(seen).To(Equal([]int{0, 1, 2, 3, 4, 5, 6}))
 	})
 })
+
+var _ = It("keeps each version of a Layered as a copy of a map would", func() {
+	property.Check(50, func(t *rapid.T, g Gomega) {
+		var layered collections.Layered[int, int]
+		model := map[int]int{}
+		var versions []collections.Layered[int, int]
+		var models []map[int]int
+		for step := range 200 {
+			if step >= 20 {
+				versions, models = append(versions, layered), append(models, maps.Clone(model))
+				layered.Share()
+			}
+			key, value := rapid.IntRange(0, 40).Draw(t, "key"), rapid.IntRange(0, 2).Draw(t, "value")
+			layered.Set(key, value)
+			if model[key] = value; value == 0 {
+				delete(model, key)
+			}
+		}
+		for i, version := range versions {
+			g.Expect(slices.Sorted(version.Values())).To(Equal(slices.Sorted(maps.Values(models[i]))))
+			for key := range 41 {
+				g.Expect(version.Get(key)).To(Equal(models[i][key]))
+			}
+		}
+	})
+})
+
+var _ = It("forgets only the key that is removed from a Table", func() {
+	property.Check(50, func(t *rapid.T, g Gomega) {
+		var table collections.Table[int, int]
+		model := map[int]int{}
+		for value := 1; value < 100; value++ {
+			key := rapid.IntRange(0, 8).Draw(t, "key")
+			if g.Expect(table.Get(key)).To(Equal(model[key])); model[key] == 0 && rapid.Bool().Draw(t, "add") {
+				table.Add(key, value)
+				model[key] = value
+			} else {
+				g.Expect(table.Remove(key)).To(Equal(model[key]))
+				delete(model, key)
+			}
+			g.Expect(slices.Sorted(table.Values())).To(Equal(slices.Sorted(maps.Values(model))))
+		}
+	})
+})

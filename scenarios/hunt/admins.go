@@ -54,13 +54,16 @@ func versions(t *topologies.Topology, admins []spec.Admin) (walkers []*analysis.
 	for _, a := range admins {
 		changed := map[topologies.ID]*defs.QMgr{}
 		for _, id := range a.Targets {
-			state := cmp.Or(states[id], admin.NewState(&t.QMgrs[id].Defs))
+			if states[id] == nil {
+				states[id] = admin.NewState(t.QMgrs[id].Table())
+			}
+			state := states[id]
 			effect, err := state.Apply(&a.Command)
 			if err != nil {
 				return nil, false
 			}
-			if states[id] = state.With(effect.Changes...); state.Defs.IBM == nil {
-				changed[id] = states[id].Defs
+			if revision := state.Commit(effect.Changes...); revision != nil {
+				changed[id] = revision.To.Whole()
 			}
 		}
 		t = t.Redefined(changed)

@@ -146,10 +146,11 @@ func (t *testimony) tell(ago time.Duration) (err error) {
 		m.observer.Discarded(t.Message, t.Reason)
 	case events.Redefined:
 		var definitions defs.QMgr
+		old := m.table
 		if err = json.Unmarshal(t.JSON, &definitions); definitions.IBM == nil {
 			m.table = route.Compile(&definitions)
 		}
-		m.observer.Redefined(m.table)
+		m.observer.Redefined(route.Replacement(old, m.table))
 	case events.Damaged:
 		var damage journal.Damage
 		err = json.Unmarshal(t.JSON, &damage)

@@ -62,4 +62,4 @@ func (s *Seen) Expired(m *message.Message) { s.Expiries = append(s.Expiries, str
 func (s *Seen) HeldUp(_ *message.Message, reason defs.Reason) { s.Reason = reason }
 
 // Redefined is for the engine.
-func (*Seen) Redefined(*route.Table) {}
+func (*Seen) Redefined(*route.Revision) {}

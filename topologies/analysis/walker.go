@@ -96,7 +96,7 @@ func (w *Walker) reach(at topologies.ID, request route.Request) {
 		return
 	}
 	w.resolve(at, qmgr.Table(), request)
-	for _, table := range w.laterTables(at) {
+	for _, table := range w.laterTables(at, request, nil) {
 		w.resolve(at, table, request)
 	}
 }
