@@ -40,6 +40,8 @@ type interest struct {
 	wanting []*neighbour
 	// settled says that every neighbour has been told.
 	settled bool
+	// place is that among the broker's interests.
+	place int
 }
 
 // neighbour is the broker's parent, or one of its children.
@@ -60,7 +62,7 @@ func durability(durable bool) int {
 func (b *broker) interestIn(pattern topic.Pattern, durable bool) *interest {
 	in := &b.tree.At(pattern)[durability(durable)]
 	if *in == nil {
-		*in = &interest{pattern: pattern, durable: durable}
+		*in = &interest{pattern: pattern, durable: durable, place: len(b.interests)}
 		b.interests = append(b.interests, *in)
 	}
 	return *in
@@ -92,7 +94,9 @@ func (b *broker) unsubscribe(s *subscription) {
 		b.observer.Unsubscribed(s.id)
 	}
 	alike := in.own.At(s.filter)
-	*alike = slices.DeleteFunc(*alike, func(other *subscription) bool { return other == s })
+	if *alike = slices.DeleteFunc(*alike, func(other *subscription) bool { return other == s }); len(*alike) == 0 {
+		in.own.Forget(s.filter)
+	}
 	in.owned--
 	b.advertise(in)
 	b.q.boundary()
@@ -108,11 +112,39 @@ func (b *broker) advertise(in *interest) {
 	for n := range b.neighbours.Values() {
 		b.inform(n, in)
 	}
+	b.forgetIfIdle(in)
+}
+
+// forgetIfIdle lets go of an interest that nothing has, once no neighbour believes otherwise.
+func (b *broker) forgetIfIdle(in *interest) {
+	if in.owned > 0 || len(in.wanting) > 0 {
+		return
+	}
+	for n := range b.neighbours.Values() {
+		if b.told(n, in) {
+			return
+		}
+		delete(b.q.notes, noteKey{toldNote, in.noteName(n)})
+		delete(b.q.notes, noteKey{wantedNote, in.noteName(n)})
+	}
+	last := len(b.interests) - 1
+	moved := b.interests[last]
+	b.interests[in.place], moved.place = moved, in.place
+	b.interests = slices.Delete(b.interests, last, last+1)
+	pair := b.tree.At(in.pattern)
+	if pair[durability(in.durable)] = nil; *pair == [2]*interest{} {
+		b.tree.Forget(in.pattern)
+	}
+}
+
+func (b *broker) told(n *neighbour, in *interest) bool {
+	told := b.q.notes[noteKey{toldNote, in.noteName(n)}]
+	return told != nil && told.holds()
 }
 
 func (b *broker) inform(n *neighbour, in *interest) {
 	wanted := in.owned > 0 || len(in.wanting) > 1 || len(in.wanting) == 1 && in.wanting[0] != n
-	if told := b.q.notes[noteKey{toldNote, in.noteName(n)}]; wanted == (told != nil && told.holds()) {
+	if wanted == b.told(n, in) {
 		return
 	}
 	m := message.Message{Kind: message.Disinterest, Topic: []byte(in.pattern), MessageID: []byte{byte(durability(in.durable))}}
@@ -155,6 +187,7 @@ func (b *broker) learn(n *neighbour, in *interest, m *message.Message) {
 		b.observer.Learnt(Lesson{Pattern: in.pattern, Durable: in.durable, Wanted: wanted, Neighbour: n.name, From: m.ID})
 	}
 	if known.holds() == wanted {
+		b.forgetIfIdle(in)
 		return
 	}
 	if wanted {
@@ -190,7 +223,7 @@ func (q *QueueManager) beginBroker() {
 		}
 	}
 	if q.broker != nil {
-		for _, in := range q.broker.interests {
+		for _, in := range slices.Clone(q.broker.interests) {
 			q.broker.advertise(in)
 			q.boundary()
 		}

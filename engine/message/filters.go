@@ -30,6 +30,23 @@ func (f *Filters[V]) At(filter Fields) *V {
 	return &n.value
 }
 
+// Forget takes away a filter's value, and all that only it needed.
+func (f *Filters[V]) Forget(filter Fields) { f.root.forget(filter) }
+
+func (n *filterNode[V]) forget(filter Fields) {
+	field, rest := filter.Cut()
+	if field == nil {
+		n.used, n.value = false, *new(V)
+	} else if next := n.more[string(field)]; next != nil {
+		if next.forget(rest); !next.used && len(next.more) == 0 {
+			delete(n.more, string(field))
+		}
+	}
+	if len(n.more) == 0 {
+		n.more = nil
+	}
+}
+
 // Match appends the value of each filter that some fields contain, once.
 func (f *Filters[V]) Match(found []*V, fields Fields) []*V {
 	f.turn++

@@ -30,11 +30,27 @@ var _ = It("Filters find once each that a plain search does, even with fields ou
 				wanted = append(wanted, string(filter))
 			}
 		}
+		for _, gone := range rapid.SliceOf(someFields).Draw(t, "forgotten") {
+			filters.Forget(gone)
+			wanted = slices.DeleteFunc(wanted, func(filter string) bool { return filter == string(gone) })
+		}
 		for _, filter := range filters.Match(nil, fields) {
 			found = append(found, *filter)
 		}
 		g.Expect(found).To(ConsistOf(wanted))
 	})
+})
+
+var _ = It("Filters keep nothing of those that they have forgotten", func() {
+	var filters message.Filters[int]
+	all := []message.Fields{nil, texts("a", "1"), texts("a", "1", "b", "2", "c", "3"), texts("b", "2")}
+	for _, filter := range all {
+		*filters.At(filter) = 1
+	}
+	for _, filter := range all {
+		filters.Forget(filter)
+	}
+	Expect(filters).To(BeZero())
 })
 
 var _ = DescribeTable("Fields have the same names",

@@ -72,6 +72,31 @@ func (n *node[V]) child(level string) *node[V] {
 	return n.levels[level]
 }
 
+// Forget takes away a pattern's value, and all that only it needed.
+func (t *Tree[V]) Forget(pattern Pattern) { t.root.forget(strings.Split(string(pattern), "/")) }
+
+// forget gives the node back, or nil if it is now of no use.
+func (n *node[V]) forget(levels []string) *node[V] {
+	switch {
+	case n == nil:
+		return nil
+	case len(levels) == 0:
+		n.used, n.value = false, *new(V)
+	case levels[0] == anyLevel:
+		n.one = n.one.forget(levels[1:])
+	case levels[0] == anyLevels:
+		n.many = n.many.forget(levels[1:])
+	case n.levels[levels[0]].forget(levels[1:]) == nil:
+		if delete(n.levels, levels[0]); len(n.levels) == 0 {
+			n.levels = nil
+		}
+	}
+	if !n.used && n.levels == nil && n.one == nil && n.many == nil {
+		return nil
+	}
+	return n
+}
+
 // Match appends the value of each pattern that fits a topic, once.
 func (t *Tree[V]) Match(found []*V, topic Topic) []*V {
 	t.advance()

@@ -46,12 +46,17 @@ var _ = DescribeTable("A pattern",
 var _ = It("A tree finds once each pattern that a plain search does", func() {
 	property.Check(300, func(t *rapid.T, g Gomega) {
 		var tree topic.Tree[string]
-		var wanted, found []string
+		var made, wanted, found []string
 		levels := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", ""}), 1, 5).Draw(t, "topic")
 		for _, pattern := range rapid.SliceOf(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "", "+", "#"}), 1, 5)).Draw(t, "patterns") {
 			text := strings.Join(pattern, "/")
 			if *tree.At(topic.Pattern(text)) = text; fits(pattern, levels) && !slices.Contains(wanted, text) {
 				wanted = append(wanted, text)
+			}
+			if made = append(made, text); rapid.Bool().Draw(t, "forgets") {
+				gone := rapid.SampledFrom(made).Draw(t, "forgotten")
+				tree.Forget(topic.Pattern(gone))
+				wanted = slices.DeleteFunc(wanted, func(text string) bool { return text == gone })
 			}
 		}
 		for _, text := range tree.Match(nil, topic.Topic(strings.Join(levels, "/"))) {
@@ -59,6 +64,18 @@ var _ = It("A tree finds once each pattern that a plain search does", func() {
 		}
 		g.Expect(found).To(ConsistOf(wanted))
 	})
+})
+
+var _ = It("A tree keeps nothing of the patterns that it has forgotten", func() {
+	var tree topic.Tree[int]
+	patterns := []topic.Pattern{"a", "a/b/c", "a/+/c", "#/b", ""}
+	for _, pattern := range patterns {
+		*tree.At(pattern) = 1
+	}
+	for _, pattern := range append(patterns, "never/there") {
+		tree.Forget(pattern)
+	}
+	Expect(tree).To(BeZero())
 })
 
 var _ = It("A shelf finds once each topic that a plain search does", func() {
