@@ -5,7 +5,8 @@
 //
 // [Load], [Parse] or [Build] a [Scenario]. Then [Scenario.Check] it, ask it for a [Scenario.Route],
 // or [Scenario.Run] it. [Scenario.Attach] adds your own code, and [Scenario.Start] gives a
-// [Simulation] whose clock and faults you control.
+// [Simulation] whose clock and faults you control. [Diff], [Hunt], [Study] and [Scenario.Explain] do
+// as the commands of those names do.
 //
 // An error always means bad input, or that there is no result. A run that fails is a [Result]
 // whose [Result.Err] is not nil.

@@ -213,3 +213,33 @@ func ExampleSimulation_Admin() {
 	// create queue Refunds: done
 	// delete queue Refunds: the queue manager's rule does not allow it
 }
+
+func ExampleDiff() {
+	changes := must(mqesim.Diff(must(mqesim.Load(shopFile)), must(mqesim.Load(shopFile, "qmgr.Till.queue.Sales.mode=sync"))))
+	for change := range changes.All() {
+		fmt.Println(change.From, change.To, change.Kind)
+	}
+	// Output:
+	// Till1 Sales@Office restaged
+	// Till2 Sales@Office restaged
+}
+
+func ExampleHunt() {
+	options := mqesim.HuntOptions{Options: mqesim.Options{Seeds: 50}}
+	fmt.Println(must(mqesim.Hunt(options, shopFile)).Err())
+	hunted := must(mqesim.Hunt(options, shopFile, "qmgr.Till.storage=memory"))
+	fmt.Println(hunted.Found, must(must(mqesim.Parse(hunted.Flaw)).Run()).Passed)
+	// Output:
+	// <nil>
+	// true false
+}
+
+func ExampleStudy() {
+	options := mqesim.StudyOptions{Options: mqesim.Options{Seeds: 3}, Vary: []string{"flow.sales.count=5,10"}}
+	for _, cell := range must(mqesim.Study(options, shopFile)).Cells {
+		fmt.Println(cell.Set, cell.Passed, cell.Flows[0].Metrics["delivered"].Mean)
+	}
+	// Output:
+	// map[flow.sales.count:5] 3 10
+	// map[flow.sales.count:10] 3 20
+}

@@ -31,6 +31,15 @@ type Options struct {
 	Progress func(done, all int)
 }
 
+func (o Options) check(mostSeeds int) error {
+	if o.Seeds < 0 || o.Jobs < 0 || o.Seeds > mostSeeds {
+		return fmt.Errorf("neither Seeds nor Jobs may be negative, and the limit is %d seeds", mostSeeds)
+	}
+	return nil
+}
+
+func (o Options) seed() *random.Seed { return (*random.Seed)(o.Seed) }
+
 // Result is the verdict on runs that were played to their end.
 type Result struct {
 	// Result has Passed, Runs and Failures, as the command's JSON has them.
@@ -47,13 +56,10 @@ func Run(options Options, all ...*Scenario) (*Result, error) {
 	if len(all) == 0 {
 		return nil, errNotLoaded
 	}
-	if options.Seeds < 0 || options.Jobs < 0 || options.Seeds > MaxRuns/len(all) {
-		return nil, fmt.Errorf("neither Seeds nor Jobs may be negative, and the limit is %d runs", MaxRuns)
+	if err := options.check(MaxRuns / len(all)); err != nil {
+		return nil, err
 	}
-	how := scenarios.Options{Seeds: options.Seeds, Jobs: options.Jobs, Progress: options.Progress}
-	if options.Seed != nil {
-		how.Seed = new(random.Seed(*options.Seed))
-	}
+	how := scenarios.Options{Seed: options.seed(), Seeds: options.Seeds, Jobs: options.Jobs, Progress: options.Progress}
 	all = slices.Clone(all)
 	for i, s := range all {
 		if err := s.runnable(); err != nil {

@@ -44,6 +44,16 @@ var _ = DescribeTable("Bad input gets a message",
 	Entry("for an application on no queue manager", func() error { return shop().Attach("app", "Ofice", billing) }, `^scenario_test.go:\d\d: .*"Office"`),
 	Entry("for an application with a flow's name", func() error { return shop().Attach("sales", "Office", billing) }, "already the name"),
 	Entry("for a route from nowhere", func() error { return errorOf(shop().Route("Til1", "")) }, "matches no queue manager"),
+	Entry("for a diff with nothing", func() error { return errorOf(mqesim.Diff(shop(), nil)) }, "there is no scenario"),
+	Entry("for a hunt in a missing file", func() error { return errorOf(mqesim.Hunt(mqesim.HuntOptions{}, "none.toml")) }, "^none.toml: cannot be read"),
+	Entry("for a hunt with a fault of no kind", func() error { return errorOf(mqesim.Hunt(mqesim.HuntOptions{With: []string{"wype"}}, shopFile)) }, "wype"),
+	Entry("for a hunt both by seeds and exhaustive", func() error {
+		return errorOf(mqesim.Hunt(mqesim.HuntOptions{Options: mqesim.Options{Seeds: 5}, Exhaustive: true}, shopFile))
+	}, "neither Seeds nor With"),
+	Entry("for a study of no key", func() error {
+		return errorOf(mqesim.Study(mqesim.StudyOptions{Vary: []string{"flow.sails.count=1,2"}}, shopFile))
+	}, "matches no table"),
+	Entry("for the story of no message", func() error { return errorOf(shop().Explain(1, "sails:Till1:1")) }, "sails"),
 	Entry("for a fault of no kind", func() error { return started().Inject(mqesim.Keys{"kind": "crush", "qmgr": "Hub"}) }, `^scenario_test.go:\d\d: .*crash`),
 	Entry("for a fault on a fleet's name", func() error { return started().Inject(mqesim.Keys{"kind": "crash", "qmgr": "Till"}) }, `mean "Till\*"`),
 	Entry("for a fault on nothing", func() error { return started().Inject(mqesim.Keys{"kind": "crash"}) }, "this call needs qmgr"),
@@ -62,6 +72,26 @@ var _ = Describe("A scenario", func() {
 	It("fails with the command that shows it again", func() {
 		result := must(mqesim.Run(mqesim.Options{Seed: new(uint64(7))}, must(mqesim.Load(shopFile, "flow.sales.to=Sails@Office"))))
 		Expect(result.Err()).To(MatchError(ContainSubstring("mqesim run " + shopFile + " --seed 7 --set flow.sales.to=Sails@Office")))
+	})
+
+	It("differs from another only if a route does", func() {
+		Expect(must(mqesim.Diff(shop(), must(mqesim.Load(shopFile, "flow.sales.count=1")))).Err()).To(Succeed())
+		Expect(must(mqesim.Diff(shop(), must(mqesim.Load(shopFile, "qmgr.Till.queue.Sales.mode=sync")))).Err()).To(MatchError(ContainSubstring("restaged")))
+	})
+
+	It("fails a hunt that finds a flaw, and a study in which one cell does", func() {
+		few := mqesim.Options{Seeds: 50}
+		Expect(must(mqesim.Hunt(mqesim.HuntOptions{Options: few}, shopFile, "qmgr.Till.storage=memory")).Err()).To(MatchError(HavePrefix("FOUND")))
+		Expect(must(mqesim.Study(mqesim.StudyOptions{Options: few}, shopFile)).Err()).To(Succeed())
+		misspelt := mqesim.StudyOptions{Options: few, Vary: []string{"flow.sales.to=Sales@Office,Sails@Office"}}
+		Expect(must(mqesim.Study(misspelt, shopFile)).Err()).To(MatchError(ContainSubstring("refused")))
+	})
+
+	It("tells a message's story, also one that an application put", func() {
+		s := shop()
+		Expect(s.Explain(1, "sales:Till2:3")).To(And(ContainSubstring("sales:Till2:3"), ContainSubstring("Sales@Office")))
+		Expect(s.Attach("refunds", "Till1", refunds)).To(Succeed())
+		Expect(s.Explain(1, "refunds:Till1:2")).To(And(ContainSubstring("refunds:Till1:2"), ContainSubstring("Sales@Office")))
 	})
 
 	It("lists its findings", func() {

@@ -15,6 +15,14 @@ type Hunt struct {
 	Replay *result.Run
 }
 
+// NewHunt replays what a whole hunt found, if anything, as the file that it is to be.
+func NewHunt(whole *hunt.Part, file string) (h Hunt, err error) {
+	if h = (Hunt{Result: &whole.Result, Name: whole.Name}); h.Found {
+		h.Replay, err = hunt.Replay([]byte(whole.Scenario), file)
+	}
+	return h, err
+}
+
 // Write writes the flaw or, if none was found, what was tried.
 func (h Hunt) Write(page *Page) {
 	if h.Found {

@@ -52,7 +52,7 @@ func (f *diffFlags) diff(oldPath, newPath string) error {
 	}
 	report := reports.Changes{Result: result}
 	f.json.write, f.junit.write, f.markdown.write = report.WriteJSON, report.WriteJUnit, report.WriteMarkdown
-	return f.conclude(report.Write, result.Changed > 0 || result.MQSC.Unfilled() != nil)
+	return f.conclude(report.Write, !result.Same())
 }
 
 func (f *diffFlags) compare(oldPath, newPath string) (*diff.Result, error) {

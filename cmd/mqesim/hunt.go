@@ -59,7 +59,7 @@ func (f *huntFlags) add(command *cobra.Command) {
 	set := command.Flags()
 	set.StringVar(&f.out, "out", "", "write a failing scenario to `FILE`")
 	addSeedFlag(command, &f.seed, "begin at seed `N` (default the file's own)")
-	set.Var(bounded[int]{&f.options.Seeds, 1, maxHuntSeeds}, "seeds", "try `N` seeds")
+	set.Var(bounded[int]{&f.options.Seeds, 1, hunt.MaxSeeds}, "seeds", "try `N` seeds")
 	set.BoolVar(&f.options.Exhaustive, "exhaustive", false, "try every single fault and every pair, on a few messages")
 	set.Func("with", "also use these `KINDS` of fault, of wipe, restore, bit-rot, tamper, expire-certificate and revoke-certificate", f.options.AddKinds)
 	addTimeFlag(command, "budget", &f.budget, "stop after this `DURATION`, such as 10m")
@@ -70,8 +70,6 @@ func (f *huntFlags) add(command *cobra.Command) {
 	addSetFlag(command, &f.sets)
 	f.addFlag(command)
 }
-
-const maxHuntSeeds = 1_000_000_000
 
 func (f *huntFlags) run(path string) error {
 	began := time.Now()

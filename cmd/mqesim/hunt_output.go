@@ -25,19 +25,17 @@ func (o *output) checkWithOut(out string) error {
 	return o.check()
 }
 
-func (o *output) showHunt(whole *hunt.Part, out string) (err error) {
-	text := reports.Hunt{Result: &whole.Result, Name: whole.Name}
-	if text.Found {
-		if err := writeFinding(whole, out); err != nil {
-			return err
-		}
-		if out == "" {
-			out = "flaw.toml"
-			defer remark("To have the scenario written, add --out %s.", out)
-		}
-		if text.Replay, err = hunt.Replay([]byte(whole.Scenario), out); err != nil {
-			return err
-		}
+func (o *output) showHunt(whole *hunt.Part, out string) error {
+	if err := writeFinding(whole, out); err != nil {
+		return err
+	}
+	if whole.Result.Found && out == "" {
+		out = hunt.DefaultOut
+		defer remark("To have the scenario written, add --out %s.", out)
+	}
+	text, err := reports.NewHunt(whole, out)
+	if err != nil {
+		return err
 	}
 	return o.show(text.Result, text.Write)
 }

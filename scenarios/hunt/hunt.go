@@ -27,8 +27,12 @@ import (
 	"github.com/mqesim/mqesim/topologies/mqsc"
 )
 
-// DefaultSeeds is how many seeds a hunt tries unless it is told otherwise.
-const DefaultSeeds = 1000
+const (
+	// DefaultSeeds is how many seeds a hunt tries unless it is told otherwise, and MaxSeeds the most.
+	DefaultSeeds, MaxSeeds = 1000, 1_000_000_000
+	// DefaultOut is what a finding's file is called, where none was named.
+	DefaultOut = "flaw.toml"
+)
 
 // Options say how to hunt.
 type Options struct {

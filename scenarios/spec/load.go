@@ -23,7 +23,7 @@ var (
 // Load reads a scenario, and the topology that it names. The overrides may be nil.
 // Every error holds a source.Problems.
 func Load(path string, overrides *tomlfile.Overrides) (*Scenario, error) {
-	return LoadFS(systemFiles{}, path, overrides)
+	return LoadFS(SystemFiles{}, path, overrides)
 }
 
 // LoadFS is Load from any file system.
@@ -70,7 +70,7 @@ func LoadTopologyFS(files fs.FS, path string, overrides *tomlfile.Overrides) (*t
 // files, it reads the system's.
 func LoadOpen(files fs.FS, path string, overrides *tomlfile.Overrides) (*Scenario, error) {
 	if files == nil {
-		files = systemFiles{}
+		files = SystemFiles{}
 	}
 	l := newLoader(files, overrides)
 	return l.readOpen(l.open(path))
@@ -78,7 +78,7 @@ func LoadOpen(files fs.FS, path string, overrides *tomlfile.Overrides) (*Scenari
 
 // LoadText is LoadOpen for a text that is at hand: see tomlfile.ParseAt.
 func LoadText(text []byte, at source.Position, overrides *tomlfile.Overrides) (*Scenario, error) {
-	l := newLoader(systemFiles{}, overrides)
+	l := newLoader(SystemFiles{}, overrides)
 	l.chain = []string{at.File}
 	return l.readOpen(tomlfile.ParseAt(text, at, &l.report))
 }
@@ -99,9 +99,9 @@ type noScenario struct{ error }
 
 func (e noScenario) Unwrap() []error { return []error{e.error, ErrNoScenario} }
 
-// systemFiles, unlike os.DirFS, opens any path that the system does, such as "../fleet.toml".
-type systemFiles struct{}
+// SystemFiles, unlike os.DirFS, opens any path that the system does, such as "../fleet.toml".
+type SystemFiles struct{}
 
-func (systemFiles) Open(path string) (fs.File, error) { return os.Open(path) }
+func (SystemFiles) Open(path string) (fs.File, error) { return os.Open(path) }
 
-func (systemFiles) Stat(path string) (fs.FileInfo, error) { return os.Stat(path) }
+func (SystemFiles) Stat(path string) (fs.FileInfo, error) { return os.Stat(path) }

@@ -29,7 +29,7 @@ admin = [
 
 // Schema is the JSON Schema of scenarios and topologies. It is taken from the reader itself.
 func Schema() *tomlfile.Schema {
-	l := newLoader(systemFiles{}, nil)
+	l := newLoader(SystemFiles{}, nil)
 	root, err := tomlfile.Parse([]byte(sample), "", &l.report)
 	if err != nil {
 		panic(l.report.Err())

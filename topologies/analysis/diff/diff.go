@@ -86,6 +86,9 @@ func delivers(ends []analysis.Fate) bool {
 
 var errNothing = errors.New("there is no address to examine: neither version defines an application's queue or a remote queue")
 
+// Same reports whether no route changed, and no unfilled template could hide one that did.
+func (r *Result) Same() bool { return r.Changed == 0 && r.MQSC.Unfilled() == nil }
+
 // Between compares two topologies.
 func Between(before, after *topologies.Topology) (*Result, error) {
 	old := live{analysis.NewWalker(before)}
