@@ -82,7 +82,7 @@ func (a *agent) mayUse(def *defs.Queue) bool {
 		return false
 	}
 	var v visitor
-	if v.peer = a.circuit.Channel.Peer; v.peer != nil && def != nil {
+	if v.peer = a.circuit.Channel.Peer(); v.peer != nil && def != nil {
 		v.guard = def.Guard
 	}
 	return v.mayUse(a.attachment.q, def)

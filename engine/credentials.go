@@ -100,15 +100,15 @@ func (k *keeper) Meet(proof []byte, keys *security.Keys) (*security.Peer, error)
 
 // Accepts is for the channels.
 func (k *keeper) Accepts(c *channel.Channel) bool {
-	return !k.Everywhere || c.Peer.Proves(defs.ByCertificate, "", k.q.host.Wall()) && k.q.isExpected(c)
+	return !k.Everywhere || c.Peer().Proves(defs.ByCertificate, "", k.q.host.Wall()) && k.q.isExpected(c)
 }
 
 // isExpected reports whether a secure channel's other end claims the name that it should have.
 func (q *QueueManager) isExpected(c *channel.Channel) bool {
 	if c.Dialled() {
-		return c.Peer.Name == q.host.Answering(c.Connection.Host)
+		return c.Peer().Name == q.host.Answering(c.Connection.Host)
 	}
-	return c.Peer.Name == c.Hello.From
+	return c.Peer().Name == c.Hello.From
 }
 
 // Keeper has the credentials with which an application on its machine attaches to another queue

@@ -50,9 +50,7 @@ type Channel struct {
 	// Connection is what it was dialled for, or nil if the other end dialled.
 	Connection *defs.Connection
 	// Hello is what the end that dialled said.
-	Hello wire.Hello
-	// Peer is the other end of a secure channel.
-	Peer      *security.Peer
+	Hello     wire.Hello
 	watch     Timer
 	handshake time.Duration // how long the greeting took
 	place     int
@@ -70,6 +68,14 @@ func (c *Channel) begin() {
 
 // Dialled reports whether this end dialled.
 func (c *Channel) Dialled() bool { return c.Connection != nil }
+
+// Peer is the other end of a secure channel, once that has proved who it is. Otherwise it is nil.
+func (c *Channel) Peer() *security.Peer {
+	if c.tunnel == nil {
+		return nil
+	}
+	return c.tunnel.peer
+}
 
 // Live reports whether the channel has not ended.
 func (c *Channel) Live() bool { return c.state < ending }
@@ -119,7 +125,7 @@ func (c *Channel) prove() {
 
 // acceptable is asked when the other end has greeted.
 func (c *Channel) acceptable() bool {
-	return c.Secured() == (c.Peer != nil) && (c.set.Keeper == nil || c.set.Keeper.Accepts(c))
+	return c.Secured() == (c.Peer() != nil) && (c.set.Keeper == nil || c.set.Keeper.Accepts(c))
 }
 
 // greet sends a frame ahead of those that wait for the greeting to end.
@@ -205,8 +211,8 @@ func (c *Channel) read(data []byte) {
 func (c *Channel) take(frame wire.Frame) (err error) {
 	switch {
 	case c.state == established && frame.Kind == wire.HeartbeatKind:
-	case c.state == greeting && c.tunnel != nil && c.Peer == nil && frame.Kind == wire.ProofKind:
-		c.Peer, err = c.set.Keeper.Meet(frame.Body, c.tunnel.keys)
+	case c.state == greeting && c.tunnel != nil && c.tunnel.peer == nil && frame.Kind == wire.ProofKind:
+		c.tunnel.peer, err = c.set.Keeper.Meet(frame.Body, c.tunnel.keys)
 		return err
 	case c.state == greeting && c.Dialled() && frame.Kind == wire.WelcomeKind && c.acceptable():
 		c.establish()

@@ -37,7 +37,7 @@ func (c Circuit) Peer() (peer *security.Peer, far bool) {
 	if c.cover != nil && c.cover.keys != nil {
 		return c.cover.peer, true
 	}
-	return c.Channel.Peer, false
+	return c.Channel.Peer(), false
 }
 
 // Shake shakes hands with the far end of a covered circuit, and calls then unless the circuit closes first.

@@ -32,6 +32,7 @@ type tunnel struct {
 	Socket
 	c         *Channel
 	keys      *security.Keys
+	peer      *security.Peer
 	handshake security.Handshake
 	// offer and answer are kept to be sent again, until something has been opened. id begins the offer.
 	offer, answer []byte

@@ -37,7 +37,7 @@ func (t *Table[K, V]) Get(key K) (value V) {
 
 // Add adds a key that the table does not have.
 func (t *Table[K, V]) Add(key K, value V) {
-	t.rows = append(t.rows, row[K, V]{key, value})
+	t.rows = Append(t.rows, row[K, V]{key, value})
 	if t.index == nil && len(t.rows) <= searchedRows {
 		return
 	}
