@@ -1,6 +1,8 @@
 package engine_test
 
 import (
+	"cmp"
+	"sort"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -8,6 +10,9 @@ import (
 
 	"github.com/mqesim/mqesim/engine"
 	"github.com/mqesim/mqesim/engine/defs"
+	"github.com/mqesim/mqesim/engine/message"
+	"github.com/mqesim/mqesim/engine/security"
+	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/sim/simtest"
 )
 
@@ -138,3 +143,27 @@ var _ = Describe("A unit of work", func() {
 		Expect(s.do(get).Status).To(Equal(engine.Refused))
 	})
 })
+
+var _ = DescribeTable("A unit of work keeps room on the disk for the seal of", func(publication message.Message, copies int) {
+	// largest is the largest body that can be committed, beside a queue R with some keys.
+	largest := func(keys string) int {
+		topology := simtest.Read("qmgr = [{ name = 'A', disk_size = '64KiB', queues = [{ name = 'Q' }, { name = 'R'" + keys + " }] }]")
+		return sort.Search(64<<10, func(size int) bool {
+			net := simtest.StartWith(Default, topology, 1, engine.Tuning{})
+			s, _ := connect(net, net.Hosts[0])
+			s.put("another, so that only the unit as a whole lacks room")
+			m := publication
+			m.Body = make([]byte, size)
+			put := s.do(engine.Call{Verb: engine.Put, Address: defs.ParseAddress("R"), Message: &m}).Reason
+			reason := cmp.Or(put, s.do(engine.Call{Verb: engine.Commit}).Reason)
+			Expect(reason).To(BeElementOf(defs.OK, defs.DiskFull))
+			return reason == defs.DiskFull
+		}) - 1
+	}
+	plain, sealed := largest(""), largest(", cryptor = 'aes'")
+	Expect(sealed).To(BeNumerically(">", 8*units.KiB))
+	Expect(copies*(plain-sealed)-security.VaultOverhead).To(BeNumerically(">=", security.VaultOverhead), "for both messages")
+},
+	Entry("each message", message.Message{}, 1),
+	Entry("a retained publication", message.Message{Topic: []byte("prices"), Kind: message.Retained}, 2),
+)
