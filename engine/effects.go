@@ -106,8 +106,9 @@ func (q *QueueManager) flushChannels() bool {
 const writeRetry = time.Second
 
 func (q *QueueManager) writeJournal() {
-	q.reclaim()
-	err := q.journal.Flush(q.host.Now())
+	now := q.host.Now()
+	q.reclaim(now)
+	err := q.journal.Flush(now)
 	if err == nil {
 		return
 	}

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"time"
+
 	"github.com/mqesim/mqesim/engine/journal"
 	"github.com/mqesim/mqesim/internal/units"
 )
@@ -56,12 +58,12 @@ func (s *store) noteUpdate(k *kept, size int) {
 }
 
 // reclaim copies forward what is still needed from the oldest segment, when the journal asks.
-func (s *store) reclaim() {
+func (s *store) reclaim(now time.Duration) {
 	needed := s.journal.End()
 	if s.oldest != nil {
 		needed = s.oldest.at
 	}
-	floor, due := s.journal.Reclaimable(needed)
+	floor, due := s.journal.Reclaimable(needed, now)
 	if !due {
 		return
 	}

@@ -168,6 +168,7 @@ func (j *Journal) write(now time.Duration) error {
 		return err
 	}
 	j.written += Position(len(j.buffer))
+	j.reserved = max(0, j.reserved-units.Size(len(j.buffer)))
 	last.end, j.sealed = j.written, j.written-last.start >= Position(j.segmentSize())
 	j.largest = max(j.largest, last.size())
 	j.emptyBuffer()

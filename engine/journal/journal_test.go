@@ -138,7 +138,7 @@ func (k *keeper) flush() {
 	for id := range k.state {
 		needed = min(needed, k.at[id])
 	}
-	if floor, due := k.journal.Reclaimable(needed); due {
+	if floor, due := k.journal.Reclaimable(needed, k.clock.Now()); due {
 		for _, id := range slices.Sorted(maps.Keys(k.state)) {
 			if k.at[id] < floor {
 				k.write(id, k.state[id])

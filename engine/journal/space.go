@@ -21,6 +21,9 @@ type space struct {
 	leastSize  units.Size
 	pacedSize  units.Size
 	segmentAge time.Duration // when the last segment was begun
+	// reserved is what is left of the room that the folder last set aside.
+	reserved units.Size
+	drain    *drain // nil until the disk has been tight
 }
 
 const (
@@ -32,6 +35,9 @@ const (
 	reclaimWaste = 64
 	// minSegmentSize has reclaiming gain more than it wastes, so that it ends.
 	minSegmentSize = 3 * reclaimWaste
+	// On a tight disk the waste may be one part in so many of what is stored, which is then about how
+	// many bytes are copied for each that is won. Record headers are waste that copying cannot get rid of.
+	tightParts, drainingParts = 64, 8
 )
 
 // Account notes that the caller's state gained or lost items, which take so many bytes to write.
@@ -43,11 +49,21 @@ func (j *Journal) Account(items int64, bytes units.Size) {
 // HasRoom reports whether so many more bytes may be stored. It keeps back enough to change and
 // delete all that is stored and to copy a segment forward, so that a full disk can always be emptied.
 func (j *Journal) HasRoom(size units.Size) bool {
-	if j.fs.Reserve(j.headroom(size)) {
+	if j.reserve(j.headroom(size)) {
 		return true
 	}
-	j.tight, j.wasteful = true, true
+	if j.tight, j.wasteful = true, true; j.drain == nil {
+		j.drain = &drain{grew: true}
+	}
 	return false
+}
+
+func (j *Journal) reserve(size units.Size) bool {
+	granted := j.fs.Reserve(size)
+	if granted {
+		j.reserved = size
+	}
+	return granted
 }
 
 // Largest is a size beyond which HasRoom is never true, or 0 if there is none.
@@ -55,7 +71,19 @@ func (j *Journal) Largest() units.Size { return j.fs.Capacity() / 2 }
 
 func (j *Journal) headroom(size units.Size) units.Size {
 	copying := min(max(j.largest, j.segmentSize()), j.liveBytes) + size
-	return units.Size(len(j.buffer)) + size + copying + units.Size(j.liveItems+8)*roomForItem
+	return units.Size(len(j.buffer)) + size + copying + j.liveBytes/tightParts + j.roomForChanges()
+}
+
+func (j *Journal) roomForChanges() units.Size { return units.Size(j.liveItems+8) * roomForItem }
+
+// tightWaste is what a tight disk may have. While a backlog drains, the oldest segments are dying
+// by themselves, so copying waits unless the reserve is running out.
+func (j *Journal) tightWaste(now time.Duration) units.Size {
+	parts := units.Size(tightParts)
+	if j.drain.goesOn(now) && j.reserved >= j.headroom(0)-j.roomForChanges()/2 {
+		parts = drainingParts
+	}
+	return j.liveBytes/parts + units.Size(len(j.segments)+2)*reclaimWaste
 }
 
 func (j *Journal) segmentSize() units.Size {
@@ -67,7 +95,7 @@ func (j *Journal) segmentSize() units.Size {
 func (j *Journal) pace(now time.Duration) {
 	larger := min(2*max(j.pacedSize, j.leastSize), maxPacedSize)
 	busy := j.leastSize >= DefaultSegmentSize && len(j.segments) > 0 && now-j.segmentAge < time.Second
-	if busy && !j.tight && j.fs.Reserve(j.headroom(0)+4*larger) {
+	if busy && !j.tight && j.reserve(j.headroom(0)+4*larger) {
 		j.pacedSize = larger
 	} else {
 		j.pacedSize /= 2
@@ -83,7 +111,10 @@ func (j *Journal) Outdate(before Position) {
 // Reclaimable reports whether it is time to let the oldest segment go, given the first position that
 // the caller still needs. If so, the caller appends again all that it needs from before the
 // position that is returned, and calls Reclaim.
-func (j *Journal) Reclaimable(needed Position) (Position, bool) {
+func (j *Journal) Reclaimable(needed Position, now time.Duration) (Position, bool) {
+	if j.drain != nil {
+		j.drain.follow(j.liveItems, now)
+	}
 	if len(j.segments) == 0 || j.segments[0].before(j.floor) || j.recovering {
 		j.wasteful = len(j.segments) > 0
 		return 0, false
@@ -94,8 +125,7 @@ func (j *Journal) Reclaimable(needed Position) (Position, bool) {
 		allowed += min(units.Size(j.liveItems)*units.KiB/2, maxSegmentSize/4)
 	}
 	if j.tight {
-		// Record headers are waste that copying cannot get rid of.
-		allowed = min(allowed, j.liveBytes/64+units.Size(len(j.segments)+2)*reclaimWaste)
+		allowed = min(allowed, j.tightWaste(now))
 	}
 	outdated := j.floor < j.outdated
 	if j.wasteful = waste > allowed || outdated; !j.wasteful && !j.freeToReclaim(needed) {
@@ -165,6 +195,7 @@ func (j *Journal) discard(s segment) error {
 	if s.damaged && j.HasRoom(0) {
 		return j.fs.Rename(s.name, s.name+damagedSuffix)
 	}
+	j.reserved = min(j.reserved+s.size(), j.headroom(0))
 	return j.fs.Remove(s.name)
 }
 

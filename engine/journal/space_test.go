@@ -2,6 +2,7 @@ package journal_test
 
 import (
 	"slices"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -10,6 +11,7 @@ import (
 	"github.com/mqesim/mqesim/internal/property"
 	"github.com/mqesim/mqesim/internal/random"
 	"github.com/mqesim/mqesim/internal/units"
+	"github.com/mqesim/mqesim/sim/clock"
 )
 
 var someSegmentSize = rapid.SampledFrom([]units.Size{1, 200, 1000, 0})
@@ -118,4 +120,97 @@ var _ = Describe("A full disk can be emptied, and then holds as much again,", fu
 			k.open()
 		}, 0)
 	})
+})
+
+var _ = Describe("A full disk", func() {
+	const diskSize, size = 400 * units.KiB, 500
+	var k *keeper
+	var ids []int64
+	put := func(size int64) (taken bool) {
+		id := k.state[0] + 1
+		if taken = k.journal.HasRoom(itemSize(id, size)); taken {
+			k.set(id, size, true)
+			ids = append(ids, id)
+		}
+		k.settle()
+		return taken
+	}
+	remove := func(place int) {
+		k.store(ids[place], 0)
+		ids = slices.Delete(ids, place, place+1)
+	}
+	pause := func(d time.Duration) {
+		k.clock.NewTimer(clock.Func(func() {})).Set(k.clock.Now() + d)
+		k.settle()
+	}
+	// refusals counts those before a put is taken.
+	refusals := func() (count int) {
+		for ; count < 100 && !put(size); count++ {
+		}
+		return count
+	}
+	fill := func(diskSize units.Size, size int64) {
+		k, ids = newKeeper(Default, 1, 0, diskSize), nil
+		for k.history = nil; put(size); {
+		}
+	}
+
+	DescribeTable("copies little while a backlog drains, and puts keep it full", func(next func() int) {
+		fill(diskSize, size)
+		began, depth := k.journal.End(), len(ids)
+		for range 2 * depth {
+			pause(time.Second)
+			remove(next())
+			for put(size) {
+			}
+		}
+		Expect(k.journal.End() - began).To(BeNumerically("<", 10*2*depth*size))
+		Expect(len(ids)).To(BeNumerically(">", depth*4/5))
+	},
+		Entry("oldest first", func() int { return 0 }),
+		Entry("from its middle", func() int { return len(ids) / 2 }),
+	)
+
+	It("gives up its waste once a drain has stopped", func() {
+		fill(diskSize, size)
+		for range len(ids) / 24 {
+			pause(time.Second)
+			remove(len(ids) / 2)
+		}
+		for refusals() < 100 {
+		}
+		depth := len(ids)
+		pause(5 * time.Second)
+		for refusals() < 100 {
+		}
+		Expect(len(ids)).To(BeNumerically(">", depth+5))
+	})
+
+	It("does not make messages that only pass through wait for a drain", func() {
+		fill(diskSize, size)
+		for range len(ids) / 16 {
+			remove(len(ids) - 1)
+		}
+		for range 200 {
+			pause(time.Second)
+			Expect(refusals()).To(BeNumerically("<", 50))
+			remove(len(ids) - 1)
+		}
+	})
+
+	DescribeTable("takes changes without end", func(diskSize units.Size, size int64, removeEvery int) {
+		fill(diskSize, size)
+		k.journal.Outdate(k.journal.End()) // so that every segment is as large as may be
+		for k.settle(); put(size) || put(size/10); {
+		}
+		for i := 1; i < 4000; i++ {
+			if k.store(k.state[0]+1, 0); i%removeEvery == 0 {
+				remove(len(ids) / 2)
+			}
+		}
+		Expect(k.journal.Holds(k.journal.End())).To(BeTrue())
+	},
+		Entry("beside a few large items", 4*units.MiB, int64(50_000), 4000),
+		Entry("while a backlog drains", diskSize, int64(size), 20),
+	)
 })
