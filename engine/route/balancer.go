@@ -10,6 +10,9 @@ type Balancer struct {
 	seen   int64
 	rivals rivals
 	ranks  []rank
+	// uses are those of the candidates' channels, and affected has the places on which a change of each bears.
+	uses     []*use
+	affected map[*use][]int
 	// eligible are the most recent, as many as CLWLMRUC allows, and its winner is the least used.
 	eligible collections.Tournament
 	// recency is nil if all are eligible.
@@ -28,13 +31,16 @@ type rank struct {
 // NewBalancer chooses among the candidates of one request, which must be two or more. recent is CLWLMRUC.
 func NewBalancer(candidates []Candidate, usage *Usage, recent int64) *Balancer {
 	count := len(candidates)
-	b := &Balancer{usage: usage, seen: -1, rivals: rivals{candidates, byOwner(candidates)}, ranks: make([]rank, count)}
+	b := &Balancer{usage: usage, seen: -1, rivals: rivals{candidates, kinOf(candidates)}}
+	b.ranks, b.uses, b.affected = make([]rank, count), make([]*use, count), make(map[*use][]int, count)
 	usage.widest, b.eligible = max(usage.widest, count), collections.NewTournament(count, b.lessUsed)
 	if 0 < recent && recent < int64(count) {
 		staler := func(x, y int) bool { return b.fresher(y, x) }
 		b.recency = &recency{collections.NewTournament(count, staler), collections.NewTournament(count, b.fresher)}
 	}
 	for place := range count {
+		b.uses[place] = usage.of(b.rivals.instance(place).Channel)
+		b.affected[b.uses[place]] = b.rivals.kin[place]
 		b.seat(place, b.recency == nil || int64(place) < recent)
 	}
 	return b
@@ -87,8 +93,8 @@ func (b *Balancer) catchUp() {
 			b.weigh(place)
 		}
 	} else {
-		for _, c := range u.changes[b.seen-u.forgotten:] {
-			for _, place := range b.rivals.owners[c.Peer] {
+		for _, changed := range u.changes[b.seen-u.forgotten:] {
+			for _, place := range b.affected[changed] {
 				b.weigh(place)
 			}
 		}
@@ -97,7 +103,7 @@ func (b *Balancer) catchUp() {
 }
 
 func (b *Balancer) weigh(place int) {
-	now := rank{b.rivals.preference(place, b.usage.state), b.usage.uses[b.rivals.instance(place).Channel]}
+	now := rank{b.rivals.preference(place, b.usage.state), *b.uses[place]}
 	if now != b.ranks[place] {
 		b.ranks[place] = now
 		b.seat(place, b.eligible.Has(place))

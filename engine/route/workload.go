@@ -64,7 +64,7 @@ func Prefer(candidates []Candidate, state func(*Channel) State) []Candidate {
 	}
 	r, preferences := rivals{candidates: candidates}, make([]preference, len(candidates))
 	if slices.ContainsFunc(candidates, func(c Candidate) bool { return c.IBM.Instance.Channel.Def.NetworkPriority > 0 }) {
-		r.owners = byOwner(candidates)
+		r.kin = kinOf(candidates)
 	}
 	for place := range candidates {
 		preferences[place] = r.preference(place, state)
@@ -81,17 +81,20 @@ func Prefer(candidates []Candidate, state func(*Channel) State) []Candidate {
 // rivals are the candidates of one request.
 type rivals struct {
 	candidates []Candidate
-	// owners have the places of the candidates that lead to each. They matter only to NETPRTY.
-	owners map[defs.Name][]int
+	// kin have, for each, the places of all that lead to its owner. They may be nil if none has a NETPRTY.
+	kin [][]int
 }
 
-func byOwner(candidates []Candidate) map[defs.Name][]int {
-	owners := make(map[defs.Name][]int, len(candidates))
+func kinOf(candidates []Candidate) [][]int {
+	owners, kin := make(map[defs.Name][]int, len(candidates)), make([][]int, len(candidates))
 	for place := range candidates {
 		owner := candidates[place].IBM.Instance.Channel.Peer
 		owners[owner] = append(owners[owner], place)
 	}
-	return owners
+	for place := range candidates {
+		kin[place] = owners[candidates[place].IBM.Instance.Channel.Peer]
+	}
+	return kin
 }
 
 func (r *rivals) instance(place int) *Instance { return r.candidates[place].IBM.Instance }
@@ -103,7 +106,7 @@ type preference uint32
 func (r *rivals) preference(place int, state func(*Channel) State) preference {
 	in := r.instance(place)
 	own := in.standing(state)
-	outdone := slices.ContainsFunc(r.owners[in.Channel.Peer], func(place int) bool {
+	outdone := r.kin != nil && slices.ContainsFunc(r.kin[place], func(place int) bool {
 		other := r.instance(place)
 		return other.Channel.Def.NetworkPriority > in.Channel.Def.NetworkPriority && other.standing(state) == own
 	})
