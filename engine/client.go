@@ -106,7 +106,8 @@ type awaited struct{ any, get, wait bool }
 
 // fits reports whether an answer could be that call's. On a channel in the clear, either may have been altered or repeated.
 func (a awaited) fits(answer *Answer) bool {
-	return a.any && (answer.Message != nil) == (a.get && answer.Status == Done) && (answer.Status != NotFound || a.get && !a.wait)
+	return a.any && answer.Status != Undone &&
+		(answer.Message != nil) == (a.get && answer.Status == Done) && (answer.Status != NotFound || a.get && !a.wait)
 }
 
 // Dial begins a client's session. It returns nil if there is no way to the queue manager.

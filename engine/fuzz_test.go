@@ -118,7 +118,7 @@ func scripts() (scripts [][]byte) {
 	}
 	for _, address := range []string{"Q@H", "Nothing@H", "@H", "Q@N", "Q@P", "Q@V"} {
 		open := wire.Open{Address: defs.ParseAddress(address), Relays: []wire.Relay{{Name: "R"}}}
-		scripts = append(scripts, say(2, open, part(1, 0, 5), part(1, 5, len(m)), part(2, 0, len(m)), wire.Probe, wire.Close{}))
+		scripts = append(scripts, say(2, open, part(1, 0, 5), part(1, 5, len(m)), part(2, 0, len(m)), wire.Probe{Whole: 2}, wire.Close{}))
 	}
 	answers := []wire.Body{
 		wire.Opened{Receiver: "P", Token: 1, MaxSize: 8, Stop: true}, wire.Ack{Mark: wire.Mark{Token: 1}, Partial: 3},

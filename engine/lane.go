@@ -65,8 +65,6 @@ type lane struct {
 	doubts []*doubt
 	turn   turn
 	seat   int32 // among its way's lanes
-	// unanswered counts the Opens in a row that were given up on.
-	unanswered uint8
 }
 
 func (q *QueueManager) laneOf(key laneKey) *lane {
@@ -190,10 +188,6 @@ func (l *lane) timerFired() {
 	if l.state == open {
 		l.q.writeSettled()
 		l.probe()
-		return
-	}
-	if l.state == opening {
-		l.awaitAnswer()
 		return
 	}
 	l.state = idle

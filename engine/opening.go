@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/mqesim/mqesim/engine/channel"
 	"github.com/mqesim/mqesim/engine/defs"
@@ -52,29 +51,10 @@ func (l *lane) ask(c *channel.Channel, request wire.Open) {
 		request.NextSize = l.waiting.first().size
 	}
 	l.state, l.circuit, l.sampleAt = opening, beginCovered(c, l, request.Guard, request.Lane), l.q.host.Now()
-	l.awaitAnswer()
+	l.timer.Cancel()
 	l.way.review(l)
 	l.way.enlist(l, l.waiting.first())
 	channel.Send(l.circuit, request)
-}
-
-// answerPatience is how long an Open waits, at first. On a hop with no protection it may have been
-// altered into a frame that nobody answers, while the channel lives on.
-const answerPatience = 5 * time.Minute
-
-// awaitAnswer asks again once that is over. It then waits twice as long, in case the receiver's disk is only slow.
-func (l *lane) awaitAnswer() {
-	switch due := l.sampleAt + answerPatience<<min(l.unanswered, 10); {
-	case l.sender != nil:
-		l.timer.Cancel()
-	case l.q.host.Now() < due:
-		l.timer.Set(due)
-	default:
-		l.unanswered++
-		l.endSession()
-		l.kick()
-		l.changed()
-	}
 }
 
 // noWayOut is for a lane whose connection is missing or circles. It is this queue manager that

@@ -21,12 +21,24 @@ func (in *inlet) Receive(frame wire.Frame) error {
 	case frame.Kind == wire.DataKind:
 		return in.receiveData(frame.Body)
 	case frame.Kind == wire.ProbeKind:
-		channel.Send(in.circuit, in.ack())
-		return nil
+		return in.receiveProbe(frame.Body)
 	case frame.Kind == wire.HeaderKind:
 		return in.reception.readHeader(frame.Body)
 	}
 	return codec.ErrMalformed
+}
+
+// receiveProbe shows up a Data that was altered on its way, so that it went astray or seems to have more to come.
+func (in *inlet) receiveProbe(body []byte) error {
+	taken := wire.Probe{Whole: in.received}
+	if in.midway {
+		taken.Partial = int64(len(in.partial))
+	}
+	if sent, err := wire.DecodeProbe(body); err != nil || sent != taken {
+		return codec.ErrMalformed
+	}
+	channel.Send(in.circuit, in.ack())
+	return nil
 }
 
 func (in *inlet) receiveData(body []byte) error {

@@ -69,6 +69,7 @@ func (r *RemoteQueue) Cancel() {
 	switch {
 	case r.caller == nil || r.request.Operation != wire.GetAndWait || r.q.phase >= closing:
 	case r.ready:
+		r.request.Operation = wire.Get
 		channel.Send(r.circuit, wire.Request{Operation: wire.Cancel})
 		r.q.finish()
 	default:
@@ -144,11 +145,21 @@ func (e *remoteEnd) Receive(frame wire.Frame) error {
 		return r.receivePart(frame.Body)
 	}
 	outcome, err := wire.DecodeOutcome(frame.Body)
-	if err != nil || frame.Kind != wire.RequestKind || Status(outcome.Status) >= statusesEnd {
+	if err != nil || frame.Kind != wire.RequestKind || Status(outcome.Status) >= statusesEnd || !r.awaits(Status(outcome.Status)) {
 		return codec.ErrMalformed
 	}
 	r.end(Status(outcome.Status), outcome.Reason)
 	return nil
+}
+
+// awaits reports whether an outcome fits the request, and the messages that have come before it.
+func (r *RemoteQueue) awaits(status Status) bool {
+	operation, answer := r.request.Operation, Answer{Status: status}
+	if len(r.got) > 0 {
+		answer.Message = &r.got[0]
+	}
+	gets := operation == wire.Get || operation == wire.GetAndWait
+	return r.partial == nil && (!gets || awaited{any: true, get: true, wait: operation == wire.GetAndWait}.fits(&answer))
 }
 
 func (r *RemoteQueue) answered(body []byte) error {

@@ -56,6 +56,12 @@ func readSession(r *codec.Reader, known map[wire.Token]*session) *session {
 	return known[token]
 }
 
+// wentTo reports whether an answer is from the session's receiver. That is also known by its
+// journal and by its token, in case its name was altered on the way.
+func (s *session) wentTo(opened *wire.Opened) bool {
+	return s.path.receiver() == opened.Receiver || s.identity == opened.Identity && s.identity != 0 || s.token == opened.Mark.Token && s.token != 0
+}
+
 // Receive is for the channel.
 func (l *lane) Receive(frame wire.Frame) error {
 	if l.q.phase >= closing {
@@ -89,7 +95,7 @@ func (l *lane) answered(opened *wire.Opened) {
 		l.lost(defs.NotAuthorized, false)
 		return
 	}
-	l.unsent, l.tries, l.unanswered = nil, 0, 0
+	l.unsent, l.tries = nil, 0
 	l.settle(&l.flight, opened)
 	l.settleDoubts(opened)
 	l.q.writeSettled()
@@ -125,7 +131,7 @@ func (l *lane) refused(reason defs.Reason) {
 func (l *lane) settle(entries *list, opened *wire.Opened) {
 	for e := range entries.backward() {
 		switch sent := e.session; {
-		case sent.path.receiver() != opened.Receiver:
+		case !sent.wentTo(opened):
 		case sent.weakFor(e) && (opened.Reason == defs.OK || l.state != open):
 			l.settleWeakly(entries, e)
 		case sent.token == opened.Mark.Token && e.number <= opened.Mark.Number:

@@ -187,7 +187,7 @@ func (l *lane) acknowledged(ack wire.Ack) {
 		l.arrived(e)
 	}
 	if sent := l.sentBytes - l.ackedBytes + l.ackedPart; e != nil && e.number == ack.Number+1 && ack.Partial > l.ackedPart {
-		l.partlyAcknowledged(e, min(ack.Partial, sent, int64(len(e.data))))
+		l.partlyAcknowledged(e, min(ack.Partial, sent, int64(len(e.data))-1))
 	}
 	if l.ackedBytes == before {
 		return
@@ -245,7 +245,11 @@ func (l *lane) awaitAck() {
 // probe asks after an Ack that may have been lost. It also shows up a channel that is half open.
 func (l *lane) probe() {
 	if l.ackedBytes < l.sentBytes {
-		channel.Send(l.circuit, wire.Probe)
+		sent := wire.Probe{Whole: l.numbered}
+		if l.unsent != nil {
+			sent = wire.Probe{Whole: l.unsent.number - 1, Partial: l.offset}
+		}
+		channel.Send(l.circuit, sent)
 		l.probeAfter = min(2*l.probeAfter, max(maxProbe, l.probeAfter))
 		l.timer.Set(l.q.host.Now() + l.probeAfter)
 	}

@@ -43,6 +43,44 @@ var _ = It("a put to a protected queue gets through, though the discovery of tha
 		`fault = [{ kind = "tamper", between = ["B", "C"], chance = "50%", at = 0, for = "20s" }]`)
 })
 
+var _ = Describe("once a hop in the clear is no longer tampered with, nothing waits for ever", func() {
+	const tampering = `fault = [{ kind = "tamper", between = ["B", "C"], chance = "30%", at = 0, for = "20s" }]`
+	network := func(adapter, queueOfA, queueOfB, queueOfC string) string {
+		return fmt.Sprintf(`qmgr = [
+			{ name = "A", connections = [{ name = "B" }, { name = "C", via = "B" }], queues = [%s] },
+			{ name = "B", connections = [{ name = "C", adapter = %[4]q }], queues = [%[2]s] },
+			{ name = "C", connections = [{ name = "B", adapter = %[4]q }], queues = [{ name = "Q" }, %[3]s] }]`, queueOfA, queueOfB, queueOfC, adapter)
+	}
+	drains := func(parts ...string) {
+		for _, r := range runSeeds(450, append(parts, tampering)...).Runs {
+			Expect(r.Ended).To(BeEquivalentTo("drained"), "seed %d", r.Seed)
+			Expect(r.Flows[0].Stuck+r.Flows[0].Unsent).To(BeZero(), "seed %d", r.Seed)
+		}
+	}
+	for _, adapter := range []string{"tcp", "udp"} {
+		DescribeTable("over "+adapter, drains,
+			Entry("a synchronous put", network(adapter, "", "", ""), `flow = [{ from = "A", to = "Q@C", count = 3, confirm = true, retry = "1s" }]`),
+			Entry("a message in parts", network(adapter, `{ name = "Q", type = "remote", qmgr = "C", mode = "async" }`, "", ""),
+				`flow = [{ from = "A", to = "Q@C", count = 3, size = "20KiB" }]`),
+			Entry("a pull", network(adapter, "", `{ name = "K", type = "store-and-forward", destinations = "C" }`, `{ name = "K", type = "home-server", qmgr = "B", poll = "2s" }`),
+				`flow = [{ from = "A", to = "Q@C", count = 3, retry = "1s" }]`),
+		)
+	}
+
+	It("on an IBM MQ channel", func() {
+		drains(`qmgr = [
+			{ name = "B", script = "DEFINE QLOCAL(C) USAGE(XMITQ)\nDEFINE CHANNEL(B.C) CHLTYPE(SDR) CONNAME('C') XMITQ(C)" },
+			{ name = "C", script = "DEFINE QLOCAL(Q) DEFPSIST(YES)\nDEFINE CHANNEL(B.C) CHLTYPE(RCVR)" }]`, `flow = [{ from = "B", to = "Q@C", count = 3 }]`)
+	})
+
+	It("for a remote get, though an altered request may leave its message locked", func() {
+		for _, r := range runSeeds(450, network("tcp", "", "", ""), `flow = [{ from = "C", to = "Q", count = 1, start = "30s" }, { from = "C", to = "Q", count = 3 }]`,
+			`consumer = [{ queue = "Q@C", on = "A" }]`, tampering).Runs {
+			Expect(r.Flows[0].Delivered).To(BeEquivalentTo(1), "seed %d", r.Seed)
+		}
+	})
+})
+
 var _ = Describe("a channel", func() {
 	for _, name := range adapters {
 		It("is known to be dead after heartbeat and timeout, on "+name, func() {

@@ -36,6 +36,8 @@ type Channel struct {
 	TimedOut bool
 	// Idled says that this end closed it because it was not in use.
 	Idled bool
+	round uint8 // see reckon
+	sums  sums
 
 	heardAt, sentAt, usedAt time.Duration
 
@@ -165,12 +167,20 @@ func (c *Channel) receive(data []byte) {
 		c.packets.receive(data)
 		return
 	}
-	// A frame whose length was altered swallows the heartbeats that follow it, which then show no life.
-	const heartbeats = 32 // bytes
-	unread := len(c.unread)
-	if c.read(data); len(data) > heartbeats || len(c.unread) != unread+len(data) {
-		c.heardAt = c.set.now
+	if c.heardAt = c.set.now; c.swallows(data) {
+		if _, _, size, err := wire.Next(data, true); err == nil && size > 0 {
+			c.End() // they are a sound frame of their own
+		}
 	}
+}
+
+// swallows reads some bytes, and reports whether they were few and only added to a frame that had
+// begun. A frame whose length was altered does that to the heartbeats that follow it.
+func (c *Channel) swallows(data []byte) bool {
+	const few = 32 // bytes
+	unread := len(c.unread)
+	c.read(data)
+	return len(data) <= few && unread > 0 && len(c.unread) == unread+len(data)
 }
 
 // Closed is for the host.
@@ -193,6 +203,9 @@ func (c *Channel) read(data []byte) {
 			break
 		}
 		if err == nil && circuit != 0 && c.state == established {
+			if frame.Kind.Sums() {
+				c.sums.received.Add(rest[:size], c.packets == nil)
+			}
 			err = c.dispatch(circuit, frame)
 		} else if err == nil {
 			err = c.take(frame)
@@ -211,6 +224,9 @@ func (c *Channel) read(data []byte) {
 func (c *Channel) take(frame wire.Frame) (err error) {
 	switch {
 	case c.state == established && frame.Kind == wire.HeartbeatKind:
+		if len(frame.Body) > 0 {
+			return c.takeReckoning(frame.Body)
+		}
 	case c.state == greeting && c.tunnel != nil && c.tunnel.peer == nil && frame.Kind == wire.ProofKind:
 		c.tunnel.peer, err = c.set.Keeper.Meet(frame.Body, c.tunnel.keys)
 		return err
@@ -236,7 +252,7 @@ func (c *Channel) take(frame wire.Frame) (err error) {
 func (c *Channel) establish() {
 	now := c.set.Host.Now()
 	c.state, c.Proven, c.handshake = established, true, now-c.usedAt
-	c.heardAt, c.usedAt = now, now
+	c.heardAt, c.usedAt, c.round = now, now, roundAt(now)
 	if c.packets != nil {
 		c.packets.Write(c.unsent)
 		c.dropUnsent()
@@ -248,9 +264,13 @@ func (c *Channel) establish() {
 
 func send[B wire.Body](c *Channel, circuit wire.CircuitID, body B) {
 	if c.packets != nil && c.state == established {
-		c.packets.Write(wire.Append(c.packets.Draft(wire.HeaderRoom+maxUnpacked+security.TagSize), circuit, body, false))
+		frame := wire.Append(c.packets.Draft(wire.HeaderRoom+maxUnpacked+security.TagSize), circuit, body, false)
+		c.noteSent(circuit, body.Kind(), frame)
+		c.packets.Write(frame)
 	} else if c.Live() {
+		start := len(c.unsent)
 		c.unsent = wire.Append(c.waiting(), circuit, body, c.packets == nil)
+		c.noteSent(circuit, body.Kind(), c.unsent[start:])
 	}
 	c.touch()
 }

@@ -11,6 +11,7 @@ import (
 type packets struct {
 	timer    Timer
 	deadline time.Duration // to which timer is set, or 0
+	gap      datagram.Gap  // as it was in the last round
 	datagram.Conn
 	channel Channel
 }
@@ -61,7 +62,12 @@ func (p *packets) SendPacket(packet []byte) {
 	}
 }
 
-func (p *packets) StreamBytes(data []byte) { p.channel.read(data) }
+// StreamBytes is given whole pieces, of which only a frame's first and last can be small.
+func (p *packets) StreamBytes(data []byte) {
+	if p.channel.swallows(data) {
+		p.channel.End()
+	}
+}
 
 // Note takes an Ack, the only frame that may be lost or overtake others.
 func (p *packets) Note(note []byte) {

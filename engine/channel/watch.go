@@ -30,7 +30,7 @@ func (c *Channel) check() {
 		c.Idled = true
 		c.End()
 	default:
-		if now >= c.sentAt+c.Hello.Heartbeat {
+		if c.reckon(now); now >= c.sentAt+c.Hello.Heartbeat {
 			send(c, 0, wire.Heartbeat)
 			c.sentAt = now
 		}

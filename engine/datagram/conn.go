@@ -63,6 +63,17 @@ func (c *Conn) SetPacketSize(n int) {
 // RoundTrip is the smoothed round trip, or 0 before the first sample.
 func (c *Conn) RoundTrip() time.Duration { return c.sender.roundTrip.smoothed }
 
+// Gap tells one gap in the stream that has come from the next. The zero Gap is none.
+type Gap int64
+
+// Gap is the first piece that has not come, if a later one has.
+func (c *Conn) Gap() Gap {
+	if c.receiver.held == nil {
+		return 0
+	}
+	return Gap(c.receiver.missing) + 1
+}
+
 // Draft gives an empty slice with room for so many bytes, to be appended to and given to Write,
 // which then need not copy them. No other call to a Conn of the Pool may come between.
 func (c *Conn) Draft(size int) []byte {

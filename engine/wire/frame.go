@@ -150,6 +150,4 @@ func (r Raw) Append(b []byte) []byte { return append(b, r.Bytes...) }
 var (
 	// Heartbeat shows that a quiet end is alive.
 	Heartbeat = Raw{Of: HeartbeatKind}
-	// Probe asks a lane's receiver to say again, reliably, what it has acknowledged.
-	Probe = Raw{Of: ProbeKind}
 )

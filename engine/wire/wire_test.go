@@ -37,7 +37,7 @@ var (
 			Partial: wire.Partial{Length: 13, Checksum: math.MaxUint32},
 		},
 		wire.Data{Mark: mark, Offset: 4096, Left: 1, Bytes: []byte("part")},
-		wire.Ack{Mark: mark, Partial: 5}, wire.Probe,
+		wire.Ack{Mark: mark, Partial: 5}, wire.Probe{Whole: 3, Partial: 5},
 		wire.Pull{Queue: "Kept", Toward: "Hub", Hops: 1, Names: []defs.Name{"Van1", "Alias"}},
 		wire.Close{Done: true, Reason: defs.Loop},
 		wire.Header{Address: defs.ParseAddress("Q@B"), Hops: 3},
@@ -59,6 +59,8 @@ func decode(frame wire.Frame) (wire.Body, error) {
 		return wire.DecodeAck(frame.Body)
 	case wire.PullKind:
 		return wire.DecodePull(frame.Body)
+	case wire.ProbeKind:
+		return wire.DecodeProbe(frame.Body)
 	case wire.HeaderKind:
 		return wire.DecodeHeader(frame.Body)
 	case wire.CloseKind:
