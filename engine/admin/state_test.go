@@ -75,12 +75,13 @@ func rulings(table *route.Table) map[question]ruling {
 			}
 			for _, key := range []route.QueueKey{{Type: defs.StoreAndForward, Name: name}, {Type: defs.Remote, Name: name, QMgr: qmgr}, {Type: defs.HomeServer, Name: name, QMgr: qmgr}} {
 				r, asked := ruling{Candidate: route.Candidate{Queue: table.Queue(key)}}, question{route.Request{Address: address}, key}
-				if r.Queue != nil && key.Type == defs.HomeServer {
-					r.Exit, asked.Address = table.Toward(qmgr), defs.Address{}
-				} else if r.Queue != nil {
-					r.Exit, r.keptFor = table.Leaving(r.Queue, address)
-				} else {
+				switch {
+				case r.Queue == nil:
 					continue
+				case key.Type == defs.HomeServer:
+					r.Exit, asked.Address = table.Toward(qmgr), defs.Address{}
+				default:
+					r.Exit, r.keptFor = table.Leaving(r.Queue, address)
 				}
 				all[asked] = r
 			}
@@ -91,12 +92,12 @@ func rulings(table *route.Table) map[question]ruling {
 
 // leads is a ruling without its pointers, its limits and the state of its connections.
 func (r ruling) leads() string {
-	text := fmt.Sprint(r.Rule, r.Action, r.Address, r.Reason, r.Exit.Reason, r.keptFor, route.KeyOf(cmp.Or(r.Queue, &defs.Queue{})))
+	text := fmt.Append(nil, r.Rule, r.Action, r.Address, r.Reason, r.Exit.Reason, r.keptFor, route.KeyOf(cmp.Or(r.Queue, &defs.Queue{})))
 	for _, exit := range r.Exit.Alternatives() {
 		c := cmp.Or(exit.Connection, &defs.Connection{})
-		text += fmt.Sprint(" ", c.Name, " ", c.Host, " ", exit.Toward)
+		text = fmt.Append(text, " ", c.Name, " ", c.Host, " ", exit.Toward)
 	}
-	return text
+	return string(text)
 }
 
 func inWords(table *route.Table) string {
