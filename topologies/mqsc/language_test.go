@@ -151,7 +151,16 @@ var _ = Describe("a template", func() {
 	},
 		Entry("a directive", "{% for q in queues %}"), Entry("a shell's expansion", "DEFINE QLOCAL(Q) MAXDEPTH(${DEPTH:?})"),
 		Entry("a shell's command", "DEFINE QLOCAL(Q) MAXDEPTH($(cat depth))"), Entry("a shell's argument", "DEFINE QLOCAL($1)"),
+		Entry("a command in backquotes", "DEFINE QLOCAL(Q) MAXDEPTH(`cat depth`)"), Entry("the same, as a name", "DEFINE QLOCAL('`hostname`')"),
+		Entry("a place in a format", "DEFINE QLOCAL(Q.{0})"),
 	)
+	It("knows Python's named places", func() {
+		Expect(read("DEFINE QLOCAL(Q.%(site)s)").Unfilled().Err()).To(MatchError(ContainSubstring("--define site=VALUE")))
+	})
+	It("doubts a variable in a topic, but not a wildcard", func() {
+		Expect(read("DEFINE TOPIC(T) TOPICSTR('prices/${SITE}')").Doubts).To(ConsistOf(HaveField("Object", "SITE")))
+		Expect(read("DEFINE TOPIC(T) TOPICSTR('$SYS/<a>')").Doubts).To(BeEmpty())
+	})
 	It("is whole though runmqsc would refuse a command, but not while a variable has no value", func() {
 		Expect(read("DEFINE QLOCAL(Q) MAXDEPTH(deep)").Unfilled().Err()).To(Succeed())
 		Expect(read("DEFINE QLOCAL(Q) MAXDEPTH($_deep)").Unfilled().Err()).To(MatchError(MatchRegexp(`:1: .* --define _deep=VALUE`)))

@@ -86,7 +86,7 @@ func (s *script) command(text string) {
 
 // mayHoldVariable spares most commands the regular expression.
 func mayHoldVariable(text string) bool {
-	return strings.ContainsAny(text, "${<@+&%") || strings.Contains(text, "__")
+	return strings.ContainsAny(text, "${<@+&%`") || strings.Contains(text, "__")
 }
 
 // failure is the error of a command that is well formed, but that the queue manager would refuse.

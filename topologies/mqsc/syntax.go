@@ -30,7 +30,7 @@ var classes = func() (table [256]class) {
 			table[c] = inName
 		case c == '_' || c == '%':
 			table[c] = inName | inVariable
-		case c == '$' || c == '{' || c == '<' || c == '@' || c == '+' || c == '&':
+		case c == '$' || c == '{' || c == '<' || c == '@' || c == '+' || c == '&' || c == '`':
 			table[c] = inVariable
 		case c == '(' || c == ')' || c == '\'':
 			table[c] = structural

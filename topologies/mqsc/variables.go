@@ -19,8 +19,8 @@ var variablePattern = sync.OnceValue(func() *regexp.Regexp {
 		`\{\{-?\s*\.?` + name + `\s*-?\}\}`, `<%=\s*@?` + name + `\s*-?%>`, `\{\{.*?\}\}`, `\{%.*?%\}`, `<%.*?%>`,
 		`[$#%@]?\{` + name + `(?::?-[^}]*)?\}`, `\$\(` + name + `\)`, `\$` + word, `<<` + name + `>>`, `<` + name + `>`,
 		`\+\+` + word + `\+\+`, `\+` + word + `\+`, `@@` + word + `@@`, `@` + word + `@`, `&` + word + `\.?`,
-		`%%` + word + `%%`, `%` + word + `%`, `__([A-Za-z]\w*?)__`,
-		`\$(_\w+)`, `\$\{[^}]*\}`, `\$\([^)]*\)`, `\$\d`,
+		`%\(` + name + `\)[sd]`, `%%` + word + `%%`, `%` + word + `%`, `__([A-Za-z]\w*?)__`,
+		`\$(_\w+)`, `\$\{[^}]*\}`, `\$\([^)]*\)`, `\$\d`, "`[^`]*`", `\{\d*\}`,
 	}, "|"))
 })
 
@@ -33,7 +33,7 @@ type variable struct {
 }
 
 // freeText are the attributes in which what looks like a variable is most likely meant as it is.
-var freeText = []string{"DESCR", "TOPICSTR", "SELECTOR", "USERDATA", "ENVRDATA", "APPLICID", "SSLPEER", "SSLCERTI", "PASSWORD", "KEYRPWD", "LDAPPWD"}
+var freeText = []string{"DESCR", "USERDATA", "ENVRDATA", "APPLICID", "SSLPEER", "SSLCERTI", "PASSWORD", "KEYRPWD", "LDAPPWD"}
 
 // fill replaces the variables of a command that have values, and lists the others.
 func (s *script) fill(command string) (filled string, left []variable) {
@@ -80,6 +80,8 @@ func (s *script) meant(v variable, around context) bool {
 		return false
 	case around.quoted && v.text[0] == '&' && !strings.HasSuffix(v.text, "."):
 		return false // as in R&D
+	case around.keyword == "TOPICSTR" || around.keyword == "SELECTOR":
+		return strings.HasPrefix(v.text, "${") || strings.HasPrefix(v.text, "{{") // these bear on delivery
 	case ofService:
 		return !strings.ContainsAny(v.text[:1], "+$%&")
 	}
