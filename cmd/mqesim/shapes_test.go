@@ -180,57 +180,6 @@ func BenchmarkLimit(b *testing.B) {
 	}
 }
 
-// BenchmarkTool times the other commands and the reports, at a size and at ten times that.
-func BenchmarkTool(b *testing.B) {
-	const fleet = " --set qmgr.Client.count=# "
-	for _, tool := range []struct {
-		name, line string
-		size       int
-		ends       status
-	}{
-		{"hunt", "hunt VANS --seeds # --out SCRATCH/out.toml", 100, allIsWell},
-		{"study", "study VANS --vary link.radio.loss=0%,5% --seeds # --checkpoints SCRATCH", 2, allIsWell},
-		{"check", "check RELAY" + fleet, 10_000, allIsWell},
-		{"diff", "diff SCRATCH/fleet.toml SCRATCH/fleet.toml --set qmgr.Hub.queue.Out.forward_to=Nowhere", 10_000, failed},
-		{"route", "route RELAY --json SCRATCH/out.json" + fleet, 10_000, allIsWell},
-		{"explain", "explain RELAY --message relay:Client1:1 --set flow.relay.count=#", 200, allIsWell},
-		{"reports", "run RELAY --set flow.relay.count=2 --json SCRATCH/out.json --junit SCRATCH/out.xml --csv SCRATCH/out.csv --html SCRATCH/out.html" + fleet, 1000, allIsWell},
-		{"trace", "run RELAY --set flow.relay.count=# --trace SCRATCH/out.jsonl", 20, allIsWell},
-	} {
-		for _, times := range []int{1, 10} {
-			b.Run(fmt.Sprintf("%s/x%d", tool.name, times), func(b *testing.B) {
-				scratch, size := b.TempDir(), fmt.Sprint(tool.size*times)
-				// With diff, --set changes only the new side.
-				text, err := os.ReadFile(relay)
-				own := bytes.Replace(text, []byte("count = 100\n"), []byte("count = "+size+"\n"), 1)
-				NewWithT(b).Expect(errors.Join(err, os.WriteFile(filepath.Join(scratch, "fleet.toml"), own, 0o600))).To(Succeed())
-				fill := strings.NewReplacer("#", size, "VANS", vans, "RELAY", relay, "SCRATCH", scratch)
-				arguments := strings.Fields(tool.line)
-				for i := range arguments {
-					arguments[i] = fill.Replace(arguments[i])
-				}
-				timeProcess(b, tool.ends, arguments...)
-			})
-		}
-	}
-}
-
-// BenchmarkAnalysis times the Go API's check and route, as BenchmarkTool does the commands.
-func BenchmarkAnalysis(b *testing.B) {
-	for _, clients := range []int{10_000, 100_000} {
-		bench := func(name string, ask func(s *mqesim.Scenario) error) {
-			b.Run(fmt.Sprint(name, "/", clients), func(b *testing.B) {
-				for b.Loop() {
-					scenario, err := mqesim.Load(relay, fmt.Sprint("qmgr.Client.count=", clients))
-					NewWithT(b).Expect(errors.Join(err, ask(scenario))).To(Succeed())
-				}
-			})
-		}
-		bench("check", func(s *mqesim.Scenario) error { _, err := s.Check(mqesim.CheckOptions{}); return err })
-		bench("route", func(s *mqesim.Scenario) error { _, err := s.Route("", ""); return err })
-	}
-}
-
 var _ = It("Each shape of the benchmarks passes at a small size", func() {
 	for _, s := range shapes {
 		By(s.name)

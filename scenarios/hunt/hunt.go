@@ -28,8 +28,10 @@ import (
 )
 
 const (
-	// DefaultSeeds is how many seeds a hunt tries unless it is told otherwise, and MaxSeeds the most.
-	DefaultSeeds, MaxSeeds = 1000, 1_000_000_000
+	// DefaultSeeds is how many seeds a hunt tries unless it is told otherwise.
+	DefaultSeeds = 1000
+	// MaxSeeds is the most that it may be told.
+	MaxSeeds = 1_000_000_000
 	// DefaultOut is what a finding's file is called, where none was named.
 	DefaultOut = "flaw.toml"
 )
