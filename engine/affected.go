@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/route"
+	"github.com/mqesim/mqesim/engine/wire"
 )
 
 // dependents finds what a change of the definitions may affect. It is made when the first comes,
@@ -17,23 +18,27 @@ type dependents struct {
 // visit is a circuit that another queue manager began, and that was routed here.
 type visit interface {
 	// routed is what it asked for, and whether the circuit lives.
-	routed() (request route.Request, live bool)
+	routed() (asked errand, live bool)
 	// outdatedBy reports whether it might now get another answer.
 	outdatedBy(r *route.Revision) bool
 	cut()
 }
 
-func (in *inlet) routed() (route.Request, bool) {
-	return route.Request{Address: in.address}, in.circuit.Channel != nil
+// errand is what a visit asked for, before any alias was rewritten.
+type errand struct {
+	address defs.Address
+	toward  defs.Name
 }
 
-func (s *servant) routed() (route.Request, bool) {
-	return route.Request{Address: s.address}, s.circuit.Channel != nil
+func errandOf(open *wire.Open) errand { return errand{open.Address, open.Toward} }
+
+func (e errand) request() route.Request {
+	return route.Request{Address: e.address, Arrival: route.FromChannel, Toward: e.toward}
 }
 
-func (e *relayEnd) routed() (route.Request, bool) {
-	return route.Request{Address: e.address, Toward: e.toward}, e.circuit.Channel != nil
-}
+func (in *inlet) routed() (errand, bool)   { return in.errand, in.circuit.Channel != nil }
+func (s *servant) routed() (errand, bool)  { return s.errand, s.circuit.Channel != nil }
+func (e *relayEnd) routed() (errand, bool) { return e.errand, e.circuit.Channel != nil }
 
 func (a *administrator) affectedLanes(r *route.Revision) []*lane {
 	for l := range a.q.lanes.After(a.lanes.Len()) {
@@ -66,7 +71,8 @@ func (q *QueueManager) noteVisit(v visit) {
 	if a == nil || a.visits == nil {
 		return
 	}
-	request, _ := v.routed()
+	asked, _ := v.routed()
+	request := asked.request()
 	queues := []*defs.Queue{q.resolve(request).Queue}
 	if in, stores := v.(*inlet); stores && in.place != nil {
 		queues = append(queues, in.place.queue.def)

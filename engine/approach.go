@@ -18,7 +18,7 @@ type approach struct {
 // opened takes an Open. It passes it on, or else answers it.
 func (q *QueueManager) opened(circuit channel.Circuit, open wire.Open) {
 	open.Hops++
-	o, request := approach{Open: open}, route.Request{Address: open.Address, Arrival: route.FromChannel, Toward: open.Toward}
+	o, request := approach{Open: open}, errandOf(&open).request()
 	if open.Over != 0 && q.ibm == nil {
 		back, puller := q.alongPull(circuit, open.Over)
 		if back != nil {

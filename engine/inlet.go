@@ -37,8 +37,9 @@ type inletSession struct {
 	place    *place
 	hops     int64
 	relays   []wire.Relay
-	address  defs.Address
-	guarded  *guarded // nil unless its queue is protected
+	errand   errand
+	address  defs.Address // as the rules have rewritten it
+	guarded  *guarded     // nil unless its queue is protected
 	// stalled are whole messages that wait for room on the queue.
 	stalled collections.FIFO[[]byte]
 }
@@ -57,7 +58,7 @@ func (in *inlet) fence(circuit channel.Circuit, open *wire.Open, address defs.Ad
 	in.circuit.Close(wire.Close{})
 	in.inletSession = inletSession{
 		circuit: circuit, token: wire.Token(in.q.host.Random() | 1),
-		waited: open.Waiting, hops: open.Hops, relays: open.Relays, address: address,
+		waited: open.Waiting, hops: open.Hops, relays: open.Relays, errand: errandOf(open), address: address,
 	}
 	circuit.Attach(in)
 }

@@ -78,13 +78,13 @@ func (in *inlet) outdatedBy(r *route.Revision) bool {
 	p := in.place
 	return p == nil || in.guarded != nil || p.queue.def.Secured() || p.reason != defs.OK ||
 		route.SizeLimit(p.queue.def) != route.SizeLimit(r.From.Queue(route.KeyOf(p.queue.def))) ||
-		p.lane == nil && !in.q.leadsTo(in.address, p.queue) || p.lane != nil && r.Onward
+		p.lane == nil && !in.q.leadsTo(in.errand, p.queue) || p.lane != nil && r.Onward
 }
 
-func (s *servant) outdatedBy(*route.Revision) bool { return !s.queue.q.leadsTo(s.address, s.queue) }
+func (s *servant) outdatedBy(*route.Revision) bool { return !s.queue.q.leadsTo(s.errand, s.queue) }
 
-func (q *QueueManager) leadsTo(address defs.Address, local *queue) bool {
-	c := q.resolve(route.Request{Address: address, Arrival: route.FromChannel})
+func (q *QueueManager) leadsTo(asked errand, local *queue) bool {
+	c := q.resolve(asked.request())
 	return c.Action == route.Deliver && route.KeyOf(c.Queue) == route.KeyOf(local.def)
 }
 

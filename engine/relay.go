@@ -19,9 +19,7 @@ type relay struct {
 	from, to relayEnd
 	maxSize  units.Size
 	pull     bool
-	// address and toward are what it was asked for, if it routed that.
-	address defs.Address
-	toward  defs.Name
+	errand   errand // if it routed one
 	// over is set if it passes frames back along a pull, and is that pull's circuit.
 	over wire.CircuitID
 	// ask sends its first frame by an exit. It is kept until that is answered, in case it must fail over.
@@ -102,7 +100,7 @@ func (r *relay) cut() {
 // relayOpen is given the visitor if the circuit's security has ended here.
 func (q *QueueManager) relayOpen(from channel.Circuit, o *approach, v *visitor) {
 	r, open := q.newRelay(from), o.Open
-	r.address, r.toward = open.Address, open.Toward
+	r.errand = errandOf(&open)
 	r.maxSize, open.Relays = route.SizeLimit(o.Queue), append(open.Relays, q.asRelay(&open))
 	open.Address, open.Over = o.Candidate.Address, 0
 	if v != nil && (open.Protection != wire.Protection{} || v.own) {
@@ -144,7 +142,7 @@ func (q *QueueManager) relayPull(from channel.Circuit, pull wire.Pull) {
 		return
 	}
 	r := q.newRelay(from)
-	r.pull, r.toward, pull.Toward, pull.Relayed = true, pull.Toward, first.Toward, pull.Secured()
+	r.pull, r.errand.toward, pull.Toward, pull.Relayed = true, pull.Toward, first.Toward, pull.Secured()
 	r.ask = func(exit route.Exit, _ int) bool { return sendFirst(r, exit, pull, pull.Guard, wire.LaneID{}) }
 	r.leave(first, defs.Address{QMgr: first.Toward})
 }

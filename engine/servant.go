@@ -17,7 +17,7 @@ import (
 // A new one ends the last for the same application, whose late requests then do nothing.
 type servant struct {
 	queue   *queue
-	address defs.Address
+	errand  errand
 	id      wire.LaneID
 	circuit channel.Circuit
 	visitor visitor
@@ -46,7 +46,7 @@ func (q *QueueManager) serveRequests(circuit channel.Circuit, o *approach, v vis
 	} else if q.servants == nil {
 		q.servants = map[wire.LaneID]*servant{}
 	}
-	s := &servant{queue: (*queue)(local), address: open.Address, id: open.Lane, circuit: circuit, visitor: v}
+	s := &servant{queue: (*queue)(local), errand: errandOf(open), id: open.Lane, circuit: circuit, visitor: v}
 	q.servants[s.id] = s
 	circuit.Attach(s)
 	q.noteVisit(s)

@@ -155,6 +155,22 @@ var _ = Describe("an admin message", func() {
 			on("B", "0s", "create", `queue = { name = "T" }`), on("B", "1m", "delete", `alias = "Old"`)))
 	})
 
+	It("has a message rightly delivered by a way that came two changes after a failover", func() {
+		passes(pushed, late, set("qmgr.A", `connections=[{ name = "B", via = ["North", "South"] }, { name = "North" }, { name = "South" }]`),
+			admins(on("A", "1s", "update", `connection = { name = "B", via = "North" }`), on("A", "2s", "update", `connection = { name = "B" }`)))
+	})
+
+	It("has a message rightly delivered once a circle through a relay is mended", func() {
+		passes(late, `qmgr = [`+sender+`, `+target+`, { name = "Relay", connections = [{ name = "B", host = "A" }] }]`, set("qmgr.A.connection.B", "host=Relay"),
+			admins(on("Relay", "1s", "update", `connection = { name = "B", host = "B" }`)))
+	})
+
+	It("ends a relay's dead-lettering when it mends the way toward a forward_to", func() {
+		passes(ten, `qmgr = [`+sender+`, { name = "Hub", undeliverable = "dead-letter" }, `+target+`]`, set("qmgr.B", `aliases=["Far"]`),
+			set("qmgr.A", `connections=[{ name = "Hub" }, { name = "Far", via = "Hub" }]`), set("qmgr.A.queue.Out", "forward_to=Far"),
+			admins(on("Hub", "4.5s", "create", `connection = { name = "Far" }`)), expecting(`dead_lettered = 5, delivered = 5`))
+	})
+
 	It("raises a size limit for a sender that has been told the old one", func() {
 		passes(direct, set("qmgr.B.queue.Q", "max_message_size=1KiB"), admins(on("B", "5s", "update", `queue = { name = "Q", max_message_size = "1MiB" }`)),
 			`flow = [{ from = "A", to = "Q@B", count = 20 }, { from = "A", to = "Q@B", start = "10s", count = 5, size = "4KiB" }]`)

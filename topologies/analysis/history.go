@@ -64,6 +64,9 @@ func (w *Walker) Remember(at topologies.ID, r *route.Revision) {
 	}
 }
 
+// meetsVersions reports whether a message may leave one queue in several ways. Only reachedBefore may then cut the walk short.
+func (w *Walker) meetsVersions() bool { return w.rulesOnly && w.history.tables != nil }
+
 func (h *history) branch() {
 	if h.reached == nil {
 		h.reached = map[route.Request]bool{}
@@ -93,11 +96,10 @@ func (w *Walker) laterTables(at topologies.ID, request route.Request, queue *def
 
 // storeUnderLaterTables has the message that the last hop stored leave as each other version would have it.
 func (w *Walker) storeUnderLaterTables() {
-	depth := len(w.trail)
-	if !w.rulesOnly || w.history.tables == nil {
+	if !w.meetsVersions() {
 		return
 	}
-	hop := w.trail[depth-1]
+	depth, hop := len(w.trail), *w.here()
 	for _, table := range w.laterTables(hop.At, route.Request{Address: hop.Address}, hop.Queue) {
 		if queue := table.Queue(route.KeyOf(hop.Queue)); queue != nil && table != hop.Table {
 			w.trail = append(w.trail[:depth-1], Hop{At: hop.At, Table: table, Request: hop.Request, Candidate: hop.Candidate})

@@ -178,20 +178,9 @@ func (w *Walker) relayedBefore() bool {
 func (w *Walker) store() {
 	hop := w.here()
 	hop.Exit, hop.KeptFor = hop.Table.Leaving(hop.Queue, hop.Address)
-	for i := 0; i < len(w.trail)-1 && w.revisiting(); i++ {
-		if w.trail[i].Queue == hop.Queue && w.trail[i].storing() == hop.storing() {
-			w.goRound(i)
-			return
-		}
-	}
-	if key := hop.storing(); w.explored != nil {
-		if key.detours = w.detours; w.explored[key] {
-			return
-		}
-		w.explored[key] = true
-	}
 	switch {
-	case hop.KeptFor != "" && w.rulesOnly && w.history.tables != nil:
+	case !w.meetsVersions() && w.storedBefore():
+	case hop.KeptFor != "" && w.meetsVersions():
 		w.awaitAnyPull()
 	case hop.KeptFor != "":
 		w.awaitPull()
@@ -202,6 +191,24 @@ func (w *Walker) store() {
 	default:
 		w.push()
 	}
+}
+
+// storedBefore reports whether the message has lain on this queue already, and ends it if it has come round.
+func (w *Walker) storedBefore() bool {
+	hop := w.here()
+	for i := 0; i < len(w.trail)-1 && w.revisiting(); i++ {
+		if w.trail[i].Queue == hop.Queue && w.trail[i].storing() == hop.storing() {
+			w.goRound(i)
+			return true
+		}
+	}
+	if key := hop.storing(); w.explored != nil {
+		if key.detours = w.detours; w.explored[key] {
+			return true
+		}
+		w.explored[key] = true
+	}
+	return false
 }
 
 // goRound takes a message that is back on the queue of an earlier hop to where the hop limit stops it.
