@@ -230,6 +230,7 @@ func (q *QueueManager) withdraw(e *entry) {
 	q.expiries.remove(e)
 	if l := e.place.lane; l != nil {
 		l.waiting.remove(e)
+		l.released = l.released && !l.waiting.empty()
 		q.inTransit--
 		return
 	}
