@@ -99,9 +99,11 @@ type noScenario struct{ error }
 
 func (e noScenario) Unwrap() []error { return []error{e.error, ErrNoScenario} }
 
-// SystemFiles, unlike os.DirFS, opens any path that the system does, such as "../fleet.toml".
+// SystemFiles opens any path that the system does, such as "../fleet.toml", which os.DirFS refuses.
 type SystemFiles struct{}
 
+// Open is os.Open.
 func (SystemFiles) Open(path string) (fs.File, error) { return os.Open(path) }
 
+// Stat is os.Stat.
 func (SystemFiles) Stat(path string) (fs.FileInfo, error) { return os.Stat(path) }
