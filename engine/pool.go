@@ -25,7 +25,8 @@ func (p *Pool) Trim() {
 // Show has all that the pool's queue managers seal or pack shown to an onlooker.
 func (p *Pool) Show(onlooker channel.Onlooker) { p.buffers.Onlooker = onlooker }
 
-const largestPooled = 8 << 10
+// The pool keeps no large message, nor more than a burst of them, so a backlog gives its memory back as it drains.
+const largestPooled, mostPooled = 8 << 10, 1 << 14
 
 func (q *QueueManager) newEntry() *entry {
 	var e *entry
@@ -41,11 +42,8 @@ func (q *QueueManager) newEntry() *entry {
 
 // retire gives an entry back to the pool once nothing shows it.
 func (q *QueueManager) retire(e *entry) {
-	if e.retired = true; e.pins > 0 || cap(e.data) > largestPooled {
+	if e.retired = true; e.pins > 0 || e.borrowed || cap(e.data) > largestPooled || len(q.pool.entries) >= mostPooled {
 		return
-	}
-	if e.borrowed {
-		e.data = nil
 	}
 	*e = entry{data: e.data[:0]}
 	q.pool.entries = append(q.pool.entries, e)

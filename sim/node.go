@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/mqesim/mqesim/engine"
+	"github.com/mqesim/mqesim/internal/collector"
 	"github.com/mqesim/mqesim/internal/random"
 	"github.com/mqesim/mqesim/sim/clock"
 	"github.com/mqesim/mqesim/sim/disk"
@@ -103,6 +104,7 @@ func (n *Node) start() {
 		return
 	}
 	n.dismissSupervisor() // or a restart that it had planned would kill this process
+	collector.BeforeRebuilding(n.Disk.Used())
 	n.observer.Recovering()
 	qm, err := engine.New(engine.Config{
 		Name: n.Name, Table: n.Table(), Host: (*process)(n), Folder: n.Disk,

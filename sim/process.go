@@ -76,30 +76,33 @@ func (p *process) Accept(s *network.Socket) bool {
 	return true
 }
 
+// News that a pause kept back may be of a socket that the engine has closed since, which has no Endpoint.
+
 func (p *process) Connected(s *network.Socket) {
 	if p.pauses > 0 {
 		p.postpone(func() { p.Connected(s) })
-		return
+	} else if s.Endpoint != nil {
+		s.Endpoint.Connected()
 	}
-	s.Endpoint.Connected()
 }
 
 func (p *process) Received(s *network.Socket, data []byte) {
 	if p.pauses > 0 {
 		kept := slices.Clone(data)
 		p.postpone(func() { p.Received(s, kept) })
-		return
+	} else if s.Endpoint != nil {
+		(*Node)(p).show(Received)
+		s.Endpoint.Received(data)
 	}
-	(*Node)(p).show(Received)
-	s.Endpoint.Received(data)
 }
 
 func (p *process) Closed(s *network.Socket) {
 	if p.pauses > 0 {
 		p.postpone(func() { p.Closed(s) })
-		return
+	} else if endpoint := s.Endpoint; endpoint != nil {
+		s.Endpoint = nil
+		endpoint.Closed()
 	}
-	s.Endpoint.Closed()
 }
 
 // Dial begins the session of a client that runs on the node. It ends with the node's process.

@@ -23,6 +23,7 @@ func (p *process) NewTimer(fire func()) channel.Timer {
 }
 
 func (t *timer) Release() {
+	t.fire = func() {} // Spent timers still point to their neighbours in the clock, and would keep the engine.
 	if t.Cancel(); t.next != nil {
 		t.next.prev = t.prev
 	}

@@ -72,6 +72,9 @@ func New(config Config) *Disk {
 	return d
 }
 
+// Used is what the files hold.
+func (d *Disk) Used() units.Size { return d.used }
+
 // Peak is the most that the files ever held.
 func (d *Disk) Peak() units.Size { return d.peak }
 

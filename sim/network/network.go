@@ -79,7 +79,7 @@ func (n *Network) Attach(host topologies.ID, p Process) {
 func (n *Network) Kill(host topologies.ID) {
 	n.hosts[host].process = nil
 	for _, s := range n.socketsOf(host) {
-		if !s.closing {
+		if s.Endpoint = nil; !s.closing {
 			s.abort()
 		}
 	}
@@ -89,6 +89,7 @@ func (n *Network) Kill(host topologies.ID) {
 func (n *Network) PowerOff(host topologies.ID) {
 	n.hosts[host].process, n.hosts[host].off = nil, true
 	for _, s := range n.socketsOf(host) {
+		s.Endpoint = nil
 		s.discard()
 	}
 }

@@ -22,7 +22,8 @@ const (
 
 // Socket is one end of a connection.
 type Socket struct {
-	// Endpoint is for the process to keep its end of the connection in.
+	// Endpoint is for the process to keep its end of the connection in. It is dropped when the process
+	// lets go or ends, since the far end may hold the socket for long, and would hold all of the process.
 	Endpoint channel.Endpoint
 	state    socketState
 	adapter  defs.Adapter
@@ -63,6 +64,7 @@ func (s *Socket) send(data []byte) {
 // Close ends the process's use of the socket: it gets no more callbacks for it. A stream still
 // delivers what was sent, unless the far end is out of reach for too long.
 func (s *Socket) Close() {
+	s.Endpoint = nil
 	switch {
 	case s.closing:
 	case s.stream == nil:
