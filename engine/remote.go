@@ -27,6 +27,7 @@ type RemoteQueue struct {
 	asking  asking
 	circuit channel.Circuit
 	ready   bool // the owner has taken the session
+	chains  chains
 
 	caller  Caller // nil between requests
 	request wire.Request
@@ -70,7 +71,7 @@ func (r *RemoteQueue) Cancel() {
 	case r.caller == nil || r.request.Operation != wire.GetAndWait || r.q.phase >= closing:
 	case r.ready:
 		r.request.Operation = wire.Get
-		channel.Send(r.circuit, wire.Request{Operation: wire.Cancel})
+		r.send(wire.Request{Operation: wire.Cancel})
 		r.q.finish()
 	default:
 		r.request.Operation = wire.Get
@@ -92,7 +93,7 @@ func (r *RemoteQueue) ask(operation wire.Operation, filter *message.Filter, call
 	case c.Action != route.Pass:
 		r.end(Refused, cmp.Or(c.Reason, defs.NotSynchronous))
 	case r.ready && r.circuit.Channel.Live() && !r.asking.lapsed(q):
-		channel.Send(r.circuit, r.request)
+		r.send(r.request)
 	default:
 		r.circuit.Close(wire.Close{})
 		r.ready, r.attempt = false, q.attemptAt(c.Exit, c.Address)
@@ -101,6 +102,10 @@ func (r *RemoteQueue) ask(operation wire.Operation, filter *message.Filter, call
 		r.dial()
 	}
 	q.finish()
+}
+
+func (r *RemoteQueue) send(request wire.Request) {
+	channel.Send(r.circuit, r.chains.requests.link(request))
 }
 
 func (r *RemoteQueue) dial() {
@@ -144,8 +149,8 @@ func (e *remoteEnd) Receive(frame wire.Frame) error {
 	case frame.Kind == wire.DataKind:
 		return r.receivePart(frame.Body)
 	}
-	outcome, err := wire.DecodeOutcome(frame.Body)
-	if err != nil || frame.Kind != wire.RequestKind || Status(outcome.Status) >= statusesEnd || !r.awaits(Status(outcome.Status)) {
+	outcome, err := unlink(&r.chains.answers, frame, wire.DecodeOutcome)
+	if err != nil || Status(outcome.Status) >= statusesEnd || !r.awaits(Status(outcome.Status)) {
 		return codec.ErrMalformed
 	}
 	r.end(Status(outcome.Status), outcome.Reason)
@@ -173,8 +178,8 @@ func (r *RemoteQueue) answered(body []byte) error {
 		r.circuit.Close(wire.Close{})
 		r.end(Refused, defs.NotAuthorized)
 	default:
-		r.ready = true
-		channel.Send(r.circuit, r.request)
+		r.ready, r.chains = true, chainsOf(r.id)
+		r.send(r.request)
 	}
 	return nil
 }
@@ -190,6 +195,7 @@ func (r *RemoteQueue) receivePart(body []byte) error {
 	}
 	var m message.Message
 	err = m.Decode(r.partial)
+	r.chains.answers.note(&m)
 	r.got, r.partial = append(r.got, *m.Unwrap()), nil
 	return err
 }

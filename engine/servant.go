@@ -21,6 +21,7 @@ type servant struct {
 	id      wire.LaneID
 	circuit channel.Circuit
 	visitor visitor
+	chains  chains
 	// asked says that a request is yet to be answered.
 	asked bool
 	// unheard says that it has sent a message that is nowhere else, and has heard nothing since.
@@ -46,7 +47,7 @@ func (q *QueueManager) serveRequests(circuit channel.Circuit, o *approach, v vis
 	} else if q.servants == nil {
 		q.servants = map[wire.LaneID]*servant{}
 	}
-	s := &servant{queue: (*queue)(local), errand: errandOf(open), id: open.Lane, circuit: circuit, visitor: v}
+	s := &servant{queue: (*queue)(local), errand: errandOf(open), id: open.Lane, circuit: circuit, visitor: v, chains: chainsOf(open.Lane)}
 	q.servants[s.id] = s
 	circuit.Attach(s)
 	q.noteVisit(s)
@@ -55,9 +56,9 @@ func (q *QueueManager) serveRequests(circuit channel.Circuit, o *approach, v vis
 
 // Receive is for the channel.
 func (s *servant) Receive(frame wire.Frame) error {
-	request, err := wire.DecodeRequest(frame.Body)
+	request, err := unlink(&s.chains.requests, frame, wire.DecodeRequest)
 	var m message.Message
-	if err != nil || frame.Kind != wire.RequestKind || len(request.Filter) > 0 && m.Decode(slices.Clone(request.Filter)) != nil {
+	if err != nil || len(request.Filter) > 0 && m.Decode(slices.Clone(request.Filter)) != nil {
 		return codec.ErrMalformed
 	}
 	if s.asked && request.Operation != wire.Cancel {
@@ -110,10 +111,11 @@ func (s *servant) Answer(answer *Answer) {
 	for i := range answer.Browsed {
 		s.send(&answer.Browsed[i])
 	}
-	channel.Send(s.circuit, wire.Outcome{Status: uint8(answer.Status), Reason: answer.Reason})
+	channel.Send(s.circuit, s.chains.answers.link(wire.Outcome{Status: uint8(answer.Status), Reason: answer.Reason}))
 }
 
 func (s *servant) send(m *message.Message) {
+	s.chains.answers.note(m)
 	data := m.Append(nil)
 	offset := int64(0)
 	for part := range slices.Chunk(data, wire.MaxPart) {

@@ -65,19 +65,20 @@ var _ = Describe("once a hop in the clear is no longer tampered with, nothing wa
 			Entry("a pull", network(adapter, "", `{ name = "K", type = "store-and-forward", destinations = "C" }`, `{ name = "K", type = "home-server", qmgr = "B", poll = "2s" }`),
 				`flow = [{ from = "A", to = "Q@C", count = 3, retry = "1s" }]`),
 		)
+
+		It("for a remote get over "+adapter+", which leaves no message locked and gets none twice", func() {
+			for _, r := range runSeeds(450, network(adapter, "", "", ""), `flow = [{ from = "C", to = "Q", count = 3 }]`,
+				`consumer = [{ queue = "Q@C", on = "A" }]`, tampering).Runs {
+				Expect(r.Ended).To(BeEquivalentTo("drained"), "seed %d", r.Seed)
+				Expect(r.Flows[0].Stuck+r.Flows[0].Duplicated).To(BeZero(), "seed %d", r.Seed)
+			}
+		})
 	}
 
 	It("on an IBM MQ channel", func() {
 		drains(`qmgr = [
 			{ name = "B", script = "DEFINE QLOCAL(C) USAGE(XMITQ)\nDEFINE CHANNEL(B.C) CHLTYPE(SDR) CONNAME('C') XMITQ(C)" },
 			{ name = "C", script = "DEFINE QLOCAL(Q) DEFPSIST(YES)\nDEFINE CHANNEL(B.C) CHLTYPE(RCVR)" }]`, `flow = [{ from = "B", to = "Q@C", count = 3 }]`)
-	})
-
-	It("for a remote get, though an altered request may leave its message locked", func() {
-		for _, r := range runSeeds(450, network("tcp", "", "", ""), `flow = [{ from = "C", to = "Q", count = 1, start = "30s" }, { from = "C", to = "Q", count = 3 }]`,
-			`consumer = [{ queue = "Q@C", on = "A" }]`, tampering).Runs {
-			Expect(r.Flows[0].Delivered).To(BeEquivalentTo(1), "seed %d", r.Seed)
-		}
 	})
 })
 
