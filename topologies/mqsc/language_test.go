@@ -159,8 +159,14 @@ var _ = Describe("a template", func() {
 	})
 	It("doubts a variable in a topic, but not a wildcard", func() {
 		Expect(read("DEFINE TOPIC(T) TOPICSTR('prices/${SITE}')").Doubts).To(ConsistOf(HaveField("Object", "SITE")))
+		Expect(read("DEFINE TOPIC(T) TOPICSTR('prices/<%= site %>')").Doubts).To(ConsistOf(HaveField("Object", "site")))
 		Expect(read("DEFINE TOPIC(T) TOPICSTR('$SYS/<a>')").Doubts).To(BeEmpty())
 	})
+	DescribeTable("is not whole if a variable in free text keeps its command from being read",
+		func(command string) { Expect(read(command).Unfilled()).To(HaveLen(1)) },
+		Entry(nil, "DEFINE QLOCAL(Q) MAXDEPTH(1) DESCR({{ owner }})"),
+		Entry(nil, "DEFINE TOPIC(T) TOPICSTR(<%= site %>)"),
+	)
 	It("is whole though runmqsc would refuse a command, but not while a variable has no value", func() {
 		Expect(read("DEFINE QLOCAL(Q) MAXDEPTH(deep)").Unfilled().Err()).To(Succeed())
 		Expect(read("DEFINE QLOCAL(Q) MAXDEPTH($_deep)").Unfilled().Err()).To(MatchError(MatchRegexp(`:1: .* --define _deep=VALUE`)))

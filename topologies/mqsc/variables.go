@@ -35,6 +35,9 @@ type variable struct {
 // freeText are the attributes in which what looks like a variable is most likely meant as it is.
 var freeText = []string{"DESCR", "USERDATA", "ENVRDATA", "APPLICID", "SSLPEER", "SSLCERTI", "PASSWORD", "KEYRPWD", "LDAPPWD"}
 
+// sureOpenings begin a variable, and hardly ever a level of a topic.
+var sureOpenings = []string{"${", "{{", "{%", "<%"}
+
 // fill replaces the variables of a command that have values, and lists the others.
 func (s *script) fill(command string) (filled string, left []variable) {
 	var out strings.Builder
@@ -78,10 +81,12 @@ func (s *script) meant(v variable, around context) bool {
 	switch {
 	case s.generated && !strings.ContainsRune(v.text, '{'):
 		return false
+	case !around.quoted && strings.ContainsAny(v.text, " \t"):
+		return true // even in free text, since its blank makes the whole command unreadable
 	case around.quoted && v.text[0] == '&' && !strings.HasSuffix(v.text, "."):
 		return false // as in R&D
 	case around.keyword == "TOPICSTR" || around.keyword == "SELECTOR":
-		return strings.HasPrefix(v.text, "${") || strings.HasPrefix(v.text, "{{") // these bear on delivery
+		return slices.Contains(sureOpenings, v.text[:2]) // these bear on delivery
 	case ofService:
 		return !strings.ContainsAny(v.text[:1], "+$%&")
 	}
