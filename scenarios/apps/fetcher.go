@@ -169,12 +169,23 @@ func (f *Fetcher) serve(m *message.Message) {
 func Unreached(fetchers []*Fetcher) (failures []result.Failure) {
 	var last *spec.Consumer
 	for _, f := range fetchers {
-		if !f.reached && f.refusal != defs.OK && f.def != last {
+		if why, note := f.missed(); why != "" && f.def != last {
 			last, failures = f.def, append(failures, result.Failure{
-				Check: result.Application, Detail: fmt.Sprintf("the consumer on %s never reached %s: %s", f.node.Name, f.address, f.refusal),
-				Notes: []string{fmt.Sprintf("It is defined at %s.", f.def.At), "A get needs a route that stores nothing on the way: a sync remote queue, or a connection alone."},
+				Check: result.Application, Detail: fmt.Sprintf("the consumer on %s never reached %s: %s", f.node.Name, f.address, why),
+				Notes: []string{fmt.Sprintf("It is defined at %s.", f.def.At), note},
 			})
 		}
 	}
 	return failures
+}
+
+// missed says why it never reached its queue, if it did not.
+func (f *Fetcher) missed() (why, note string) {
+	switch {
+	case !f.reached && f.refusal != defs.OK:
+		return f.refusal.String(), "A get needs a route that stores nothing on the way: a sync remote queue, or a connection alone."
+	case f.reached && !f.LeadsTo(f.node.ID, f.address, f.book):
+		return "its gets went to another queue", "An alias on the way takes that address elsewhere."
+	}
+	return "", ""
 }
