@@ -26,7 +26,8 @@ func (s *Scenario) loaded() error {
 }
 
 // Load reads a scenario, a topology, or an MQSC file or folder. Each set changes a key, as the
-// command's --set does: "flow.sales.count=500". The error lists every mistake, as file:line: what is wrong.
+// command's --set does: "flow.sales.count=500". "define.ENV=PROD" fills a variable of MQSC templates.
+// The error lists every mistake, as file:line: what is wrong.
 func Load(path string, sets ...string) (*Scenario, error) { return LoadFS(nil, path, sets...) }
 
 // LoadFS is Load from a file system, such as an embed.FS.

@@ -127,8 +127,10 @@ var _ = Describe("A simulation", func() {
 })
 
 var _ = It("passes neither a run nor a route while an MQSC template is not filled in", func() {
-	s := must(mqesim.Parse(`flow = [{ from = "A", to = "Q", count = 1 }]
-qmgr = [{ name = "A", script = "DEFINE QLOCAL(Q)\nALTER QLOCAL(Q) PUT(${PUT})" }]`))
+	const template = `flow = [{ from = "A", to = "Q", count = 1 }]
+qmgr = [{ name = "A", script = "DEFINE QLOCAL(Q)\nALTER QLOCAL(Q) PUT(${PUT})" }]`
+	Expect(must(must(mqesim.Parse(template, "define.PUT=ENABLED")).Run()).Err()).To(Succeed())
+	s := must(mqesim.Parse(template))
 	Expect(must(s.Run()).Err()).To(MatchError(ContainSubstring("--define PUT=VALUE")))
 	Expect(must(must(s.Start(1)).Finish()).Err()).To(MatchError(ContainSubstring("--define PUT=VALUE")))
 	Expect(must(s.Route("A", "Q")).Err()).To(MatchError(ContainSubstring("--define PUT=VALUE")))
