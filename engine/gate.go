@@ -123,8 +123,8 @@ func (q *QueueManager) trigger(only *defs.Queue) {
 
 // sentAll has the home-server queues that poll on a send use the channel while it is open.
 func (o *outlet) sentAll() {
-	for _, p := range o.q.pullers {
-		if p.def.PollOnSend && p.exit.Connection == o.def {
+	for _, p := range o.pollers {
+		if p.exit.Connection == o.def {
 			p.pull()
 		}
 	}

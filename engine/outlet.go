@@ -19,8 +19,8 @@ type outlet struct {
 	backoff backoff
 	// restUntil is when stored messages may next have it dial. An application that waits need not.
 	restUntil time.Duration
-	// polled says that a home-server queue may pull over it whenever a lane has sent.
-	polled   bool
+	// pollers are the home-server queues that may pull over it whenever a lane has sent.
+	pollers  []*puller
 	timeouts int // greetings in a row that were not answered in time
 }
 

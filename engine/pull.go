@@ -7,6 +7,7 @@ import (
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/route"
 	"github.com/mqesim/mqesim/engine/wire"
+	"github.com/mqesim/mqesim/internal/collections"
 )
 
 // keeping is the lanes that a store-and-forward queue keeps for one name.
@@ -18,6 +19,7 @@ type keeping struct {
 	// listener says that they are kept for a gateway's listener, and refused is the last entry that it refused.
 	listener bool
 	refused  entryID
+	lastBusy collections.Cursor // in lanes
 }
 
 // pull is a pull that this queue manager serves.
@@ -125,7 +127,9 @@ func (k *keeping) endIfDone() {
 	}
 }
 
-func (k *keeping) busy() bool { return slices.ContainsFunc(k.lanes, (*lane).Busy) }
+func (k *keeping) busy() bool {
+	return k.lastBusy.Any(len(k.lanes), func(i int) bool { return k.lanes[i].Busy() })
+}
 
 func (k *keeping) brokenOff() bool {
 	return slices.ContainsFunc(k.lanes, func(l *lane) bool { return l.reason == defs.NotPulled && !l.empty() && l.hasWork() })

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/mqesim/mqesim/engine/channel"
@@ -21,7 +22,8 @@ type puller struct {
 	timer    channel.Timer
 	nextPoll time.Duration
 	backoff  backoff
-	failures int64 // of a listener
+	failures int64     // of a listener
+	followed []*outlet // which have it among their pollers
 	// done says that its last pull went through, and no other is due before the next poll or trigger.
 	done bool
 }
@@ -38,8 +40,8 @@ func (q *QueueManager) startPuller(def *defs.Queue, former *puller) {
 	p.nextPoll = q.host.Now() + 1 + q.randomBelow(def.Poll)
 	for _, alternative := range exit.Alternatives() {
 		if def.PollOnSend {
-			q.outletOf(alternative.Connection).polled = true
-			q.outletFor(alternative.Connection, enrolment).polled = true
+			p.follow(q.outletOf(alternative.Connection))
+			p.follow(q.outletFor(alternative.Connection, enrolment))
 		}
 	}
 	if q.pullers = append(q.pullers, p); former != nil && former.spent() {
@@ -55,12 +57,21 @@ func (q *QueueManager) startPuller(def *defs.Queue, former *puller) {
 	}
 }
 
+func (p *puller) follow(o *outlet) {
+	if !slices.Contains(p.followed, o) {
+		p.followed, o.pollers = append(p.followed, o), append(o.pollers, p)
+	}
+}
+
 // spent reports whether it is a listener that has stopped for its failures.
 func (p *puller) spent() bool {
 	return p.def.Listener != nil && p.def.Listener.Count > 0 && p.failures >= p.def.Listener.Count
 }
 
 func (p *puller) dismiss() {
+	for _, o := range p.followed {
+		o.pollers = slices.DeleteFunc(o.pollers, func(other *puller) bool { return other == p })
+	}
 	p.timer.Release()
 	p.circuit.Close(wire.Close{})
 }

@@ -206,7 +206,7 @@ func (l *lane) acknowledged(ack wire.Ack) {
 	} else if l.flight.first == nil {
 		l.way.enlist(l, nil)
 	}
-	if l.flight.first == nil && l.outlet != nil && l.outlet.polled {
+	if l.flight.first == nil && l.outlet != nil {
 		l.outlet.sentAll()
 	}
 	l.changed()

@@ -84,6 +84,9 @@ func (k Kind) OnCertificates() bool { return k == ExpireCertificate || k == Revo
 // Instant reports whether the kind has no duration.
 func (k Kind) Instant() bool { return k == Reset || k == BitRot }
 
+// merges reports whether the kind hits packets, writes or syncs, which a fault that overlaps itself hits only once.
+func (k Kind) merges() bool { return k < Reset || k == DiskFull || k == DiskSlow || k == DiskError }
+
 // Destroys reports whether the kind changes bytes that were synced.
 func (k Kind) Destroys() bool { return k == Wipe || k == Restore || k == BitRot }
 

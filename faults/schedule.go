@@ -118,6 +118,9 @@ type series struct {
 	first, end int
 	stream     random.Stream
 	timer      *clock.Timer
+	// overlapping counts the strikes that have yet to end, of a kind that merges them, and endAll ends those.
+	overlapping int
+	endAll      func()
 }
 
 func (s *Schedule) plan(t *Table, first, end int, stream random.Stream) {
@@ -184,14 +187,33 @@ func (r *series) strike() {
 			ends = append(ends, t.strikeNode(&w.Nodes[t.QMgrs[target]]))
 		}
 	}
+	end := func() {
+		for _, end := range ends {
+			end()
+		}
+	}
+	if t.Kind.merges() {
+		end = r.merge(end)
+	}
 	if t.Kind.Instant() {
 		r.agenda.FaultEnded()
 	} else if t.For != nil {
 		r.after(lasting, func() {
-			for _, end := range ends {
-				end()
-			}
+			end()
 			r.agenda.FaultEnded()
 		})
+	}
+}
+
+// merge has a strike take the place of those that it overlaps, and last until all would have ended.
+func (r *series) merge(end func()) (endOne func()) {
+	if r.overlapping++; r.overlapping > 1 {
+		r.endAll()
+	}
+	r.endAll = end
+	return func() {
+		if r.overlapping--; r.overlapping == 0 {
+			r.endAll()
+		}
 	}
 }

@@ -41,15 +41,8 @@ func (r *run) drained() bool {
 	return !r.restless
 }
 
-// nodesDrained asks the last queue manager that had work left first, so it seldom asks another.
 func (r *run) nodesDrained() bool {
-	for range r.watches {
-		if r.watches[r.lastBusy].hasWork() {
-			return false
-		}
-		r.lastBusy = (r.lastBusy + 1) % len(r.watches)
-	}
-	return true
+	return !r.lastBusy.Any(len(r.watches), func(i int) bool { return r.watches[i].hasWork() })
 }
 
 func (w *nodeWatch) hasWork() bool {
@@ -57,12 +50,5 @@ func (w *nodeWatch) hasWork() bool {
 	if err != nil || w.node.State() == sim.Stopping || qm.Busy() {
 		return true
 	}
-	// The queue that last had a message is asked first.
-	for range w.consumed {
-		if qm.Reserve(w.consumed[w.lastBusy]).Depth() > 0 {
-			return true
-		}
-		w.lastBusy = (w.lastBusy + 1) % len(w.consumed)
-	}
-	return false
+	return w.lastBusy.Any(len(w.consumed), func(i int) bool { return qm.Reserve(w.consumed[i]).Depth() > 0 })
 }

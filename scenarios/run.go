@@ -56,7 +56,7 @@ type run struct {
 	stallTimer   *clock.Timer
 	stopped      bool
 	// lastBusy is the queue manager that was last found to have work left.
-	lastBusy int
+	lastBusy collections.Cursor
 	// restless says that it was a consumer that was last found to.
 	restless bool
 	// watchDepth, if set, gives what is to be told of each change in the depth of a queue.

@@ -27,7 +27,7 @@ type nodeWatch struct {
 	peakChannels int
 	// consumed are the queues that have a consumer.
 	consumed []defs.Name
-	lastBusy int // a place in consumed
+	lastBusy collections.Cursor // in consumed
 	// remains is the queue manager as recovered from a copy of its disk, while it is down.
 	remains   *engine.QueueManager
 	remainsAt int

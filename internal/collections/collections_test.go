@@ -119,3 +119,12 @@ var _ = It("forgets only the key that is removed from a Table", func() {
 		}
 	})
 })
+
+var _ = It("a Cursor finds what a plain search does, in a list that grows and shrinks", func() {
+	property.Check(100, func(t *rapid.T, g Gomega) {
+		var cursor collections.Cursor
+		for _, list := range rapid.SliceOf(rapid.SliceOfN(rapid.Bool(), 0, 5)).Draw(t, "lists") {
+			g.Expect(cursor.Any(len(list), func(i int) bool { return list[i] })).To(Equal(slices.Contains(list, true)))
+		}
+	})
+})

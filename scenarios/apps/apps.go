@@ -19,6 +19,7 @@ import (
 	"github.com/mqesim/mqesim/engine"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/message"
+	"github.com/mqesim/mqesim/internal/collections"
 	"github.com/mqesim/mqesim/scenarios/ledger"
 	"github.com/mqesim/mqesim/scenarios/spec"
 	"github.com/mqesim/mqesim/sim"
@@ -50,7 +51,7 @@ type Run struct {
 
 	presences map[presenceKey]*presence
 	crews     []*crew
-	restless  int                                          // the crew that was last found not to be at rest
+	restless  collections.Cursor                           // the crew that was last found not to be at rest
 	awaited   map[spec.QueueRef]*message.Filters[struct{}] // the filters of each queue's consumers
 	doubts    []doubt
 	repeats   map[repeat]ledger.Serial

@@ -120,16 +120,9 @@ func (c *crew) Fire() {
 	}
 }
 
-// AtRest reports whether every consumer that has sessions waits for a message. It asks the last
-// that did not first, so it seldom asks another.
+// AtRest reports whether every consumer that has sessions waits for a message.
 func (r *Run) AtRest() bool {
-	for range r.crews {
-		if !r.crews[r.restless].atRest() {
-			return false
-		}
-		r.restless = (r.restless + 1) % len(r.crews)
-	}
-	return true
+	return !r.restless.Any(len(r.crews), func(i int) bool { return !r.crews[i].atRest() })
 }
 
 func (c *crew) atRest() bool {

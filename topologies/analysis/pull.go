@@ -104,6 +104,32 @@ func (w *Walker) PullsFor(hop *Hop) (pulls []*Pull) {
 	return pulls
 }
 
+// wanted is what pulls may ask for.
+type wanted struct {
+	keptFor, queue defs.Name
+	ibm, rulesOnly bool
+}
+
+// pullsReaching are those of PullsFor that get as far as the hop.
+func (w *Walker) pullsReaching(hop *Hop) []*Pull {
+	key := wanted{hop.KeptFor, hop.Queue.Name, hop.IBM != nil, w.rulesOnly}
+	if byServer, known := w.pulls[key]; known {
+		return byServer[hop.At]
+	}
+	sound := slices.DeleteFunc(w.PullsFor(hop), func(p *Pull) bool { return p.Reason != defs.OK })
+	// One that pulls from many servers would be followed to them all from each. A fleet's are not worth the memory.
+	const many = 8
+	if len(sound) < many {
+		return slices.DeleteFunc(sound, func(p *Pull) bool { return p.Server() != hop.At })
+	}
+	byServer := map[topologies.ID][]*Pull{}
+	for _, pull := range sound {
+		byServer[pull.Server()] = append(byServer[pull.Server()], pull)
+	}
+	w.pulls[key] = byServer
+	return byServer[hop.At]
+}
+
 // Name is a queue manager's name.
 func (w *Walker) Name(id topologies.ID) defs.Name { return w.Topology.QMgrs[id].Name }
 
@@ -129,12 +155,12 @@ func (w *Walker) AnsweringTo(name defs.Name) []topologies.ID {
 func (w *Walker) awaitPull() {
 	rest, firstEnd := len(w.trail)-1, len(w.ends)
 	stays := func(end Route) bool { return end.Outcome == Stuck && end.Rest == rest }
-	pulls := w.PullsFor(w.here())
+	pulls := w.pullsReaching(w.here())
 	w.fork(len(pulls))
 	var asked, taken, turnedAway bool
 	var denial Denial
 	for _, pull := range pulls {
-		if pull.Reason == defs.OK && pull.Server() == w.trail[rest].At && !w.trail[rest].shut() && !w.claims(pull, &w.trail[rest]) {
+		if !w.trail[rest].shut() && !w.claims(pull, &w.trail[rest]) {
 			if d := w.denialOfPull(pull, w.trail[rest].Queue); d.Queue != nil {
 				denial, turnedAway = d, turnedAway || pull.Sure()
 				continue

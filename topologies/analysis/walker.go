@@ -30,6 +30,7 @@ type Walker struct {
 	hosts   map[defs.Name]topologies.ID
 	byAlias map[defs.Name][]topologies.ID
 	peers   *peers
+	pulls   map[wanted]map[topologies.ID][]*Pull // by server
 }
 
 // storing is a message on a queue. What becomes of it does not depend on how it got there.
@@ -48,7 +49,10 @@ func (h *Hop) storing() storing {
 
 // NewWalker returns a walker for a topology.
 func NewWalker(t *topologies.Topology) *Walker {
-	return &Walker{Topology: t, guarded: t.HasGuard(defs.Guard.Secured), visits: make([]int32, len(t.QMgrs)), hosts: map[defs.Name]topologies.ID{}}
+	return &Walker{
+		Topology: t, guarded: t.HasGuard(defs.Guard.Secured), visits: make([]int32, len(t.QMgrs)),
+		hosts: map[defs.Name]topologies.ID{}, pulls: map[wanted]map[topologies.ID][]*Pull{},
+	}
 }
 
 // Trace gives each way in which a message that is put at a queue manager can end, the best first.

@@ -72,6 +72,20 @@ var _ = DescribeTable("A message ends",
 )
 
 var _ = Describe("A walker", func() {
+	It("tells apart the many servers that one queue manager pulls from", func() {
+		var connections, homes string
+		for i := 1; i < 12; i++ {
+			connections += fmt.Sprintf(`{ name = "A%d" },`, i)
+			homes += fmt.Sprintf(`{ name = "K", type = "home-server", qmgr = "A%d" },`, i)
+		}
+		walker := analysis.NewWalker(load(Default, `qmgr = [`+strings.Replace(keptForX, `"A"`, `"A", count = 12`, 1)+`,
+			{ name = "X", connections = [`+connections+`], queues = [`+homes+`{ name = "Q" }] }]`))
+		ends := func(from defs.Name) []string {
+			return brief(analysis.Fates(walker.TraceFrom(from, defs.ParseAddress("Q@X"))))
+		}
+		Expect(slices.Concat(ends("A1"), ends("A12"), ends("A7"))).To(HaveExactElements("[A1 X] delivered", "[A12] stuck not_pulled", "[A7 X] delivered"))
+	})
+
 	It("tells each rewriting, and the line of each definition that has a say", func() {
 		entry := trace(`[[qmgr]]
 			name = "A"
