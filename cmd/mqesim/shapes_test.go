@@ -46,6 +46,8 @@ var shapes = []shape{
 	{"tight", "tight", "flow.high.count=#0000 flow.low.count=#000 qmgr.A.disk_size=#MiB", 2},
 	{"restarts", "restarts", "flow.f.count=#", 20_000},
 	{"pull", "pull", "qmgr.Van.count=# flow.jobs.count=#00", 100},
+	{"servers", "servers.tmpl", "", 300},
+	{"addresses", "addresses.tmpl", "", 1000},
 	{"idle", "idle", "flow.jobs.count=# qmgr.Van.count=10 qmgr.Van.queue.Kept.poll=1m", 10},
 	{"chain", "", "", 10},
 	{"cluster", "cluster", "flow.f.count=#", 50_000},

@@ -88,21 +88,8 @@ func legRefusal(earlier []Leg, leg Leg) defs.Reason {
 	return defs.OK
 }
 
-// PullsFor are the pulls, sound or not, that could fetch a hop's kept message: those by all who
-// answer to the name that it is kept for, from queues named as the one that it lies on.
-func (w *Walker) PullsFor(hop *Hop) (pulls []*Pull) {
-	for _, puller := range w.AnsweringTo(hop.KeptFor) {
-		for _, home := range w.Topology.QMgrs[puller].Table().HomeServers() {
-			if home.Name == hop.Queue.Name && (hop.IBM == nil || home.Listener != nil) {
-				pulls = append(pulls, w.PullsOf(puller, home)...)
-			}
-		}
-	}
-	slices.SortStableFunc(pulls, func(a, b *Pull) int {
-		return cmp.Or(cmp.Compare(w.Name(a.Puller()), w.Name(b.Puller())), cmp.Compare(a.Home.QMgr, b.Home.QMgr))
-	})
-	return pulls
-}
+// Fetches reports whether a pull gets as far as a hop.
+func (p *Pull) Fetches(hop *Hop) bool { return p.Reason == defs.OK && p.Server() == hop.At }
 
 // wanted is what pulls may ask for.
 type wanted struct {
@@ -110,24 +97,56 @@ type wanted struct {
 	ibm, rulesOnly bool
 }
 
-// pullsReaching are those of PullsFor that get as far as the hop.
-func (w *Walker) pullsReaching(hop *Hop) []*Pull {
+// askers are the pulls for one thing that is wanted.
+type askers struct {
+	all []*Pull
+	// byServer has each under the queue manager that it reaches, or else under those that it is meant for.
+	byServer map[topologies.ID][]*Pull
+}
+
+// PullsFor are the pulls, sound or not, that are meant to fetch a hop's kept message. If there are
+// none, they are those that ask another queue manager for the same.
+func (w *Walker) PullsFor(hop *Hop) []*Pull {
 	key := wanted{hop.KeptFor, hop.Queue.Name, hop.IBM != nil, w.rulesOnly}
-	if byServer, known := w.pulls[key]; known {
-		return byServer[hop.At]
-	}
-	sound := slices.DeleteFunc(w.PullsFor(hop), func(p *Pull) bool { return p.Reason != defs.OK })
+	found, known := w.pulls[key]
 	// One that pulls from many servers would be followed to them all from each. A fleet's are not worth the memory.
-	const many = 8
-	if len(sound) < many {
-		return slices.DeleteFunc(sound, func(p *Pull) bool { return p.Server() != hop.At })
+	if !known {
+		if found = w.askersOf(key); len(found.all) > 8 {
+			w.pulls[key] = found
+		}
 	}
-	byServer := map[topologies.ID][]*Pull{}
-	for _, pull := range sound {
-		byServer[pull.Server()] = append(byServer[pull.Server()], pull)
+	if meant := found.byServer[hop.At]; meant != nil {
+		return meant
 	}
-	w.pulls[key] = byServer
-	return byServer[hop.At]
+	return found.all
+}
+
+// askersOf follows the home-server queues of that name, of all who answer to the name that is kept for.
+func (w *Walker) askersOf(key wanted) (found askers) {
+	for _, puller := range w.AnsweringTo(key.keptFor) {
+		for _, home := range w.Topology.QMgrs[puller].Table().HomeServers() {
+			if home.Name == key.queue && (!key.ibm || home.Listener != nil) {
+				found.all = append(found.all, w.PullsOf(puller, home)...)
+			}
+		}
+	}
+	if len(found.all) < 2 {
+		return found
+	}
+	slices.SortStableFunc(found.all, func(a, b *Pull) int {
+		return cmp.Or(cmp.Compare(w.Name(a.Puller()), w.Name(b.Puller())), cmp.Compare(a.Home.QMgr, b.Home.QMgr))
+	})
+	found.byServer = map[topologies.ID][]*Pull{}
+	for _, pull := range found.all {
+		servers := []topologies.ID{pull.Server()}
+		if pull.Reason != defs.OK {
+			servers = w.AnsweringTo(pull.Home.QMgr)
+		}
+		for _, server := range servers {
+			found.byServer[server] = append(found.byServer[server], pull)
+		}
+	}
+	return found
 }
 
 // Name is a queue manager's name.
@@ -155,12 +174,12 @@ func (w *Walker) AnsweringTo(name defs.Name) []topologies.ID {
 func (w *Walker) awaitPull() {
 	rest, firstEnd := len(w.trail)-1, len(w.ends)
 	stays := func(end Route) bool { return end.Outcome == Stuck && end.Rest == rest }
-	pulls := w.pullsReaching(w.here())
+	pulls := w.PullsFor(w.here())
 	w.fork(len(pulls))
 	var asked, taken, turnedAway bool
 	var denial Denial
 	for _, pull := range pulls {
-		if !w.trail[rest].shut() && !w.claims(pull, &w.trail[rest]) {
+		if pull.Fetches(&w.trail[rest]) && !w.trail[rest].shut() && !w.claims(pull, &w.trail[rest]) {
 			if d := w.denialOfPull(pull, w.trail[rest].Queue); d.Queue != nil {
 				denial, turnedAway = d, turnedAway || pull.Sure()
 				continue

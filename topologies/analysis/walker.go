@@ -30,7 +30,7 @@ type Walker struct {
 	hosts   map[defs.Name]topologies.ID
 	byAlias map[defs.Name][]topologies.ID
 	peers   *peers
-	pulls   map[wanted]map[topologies.ID][]*Pull // by server
+	pulls   map[wanted]askers
 }
 
 // storing is a message on a queue. What becomes of it does not depend on how it got there.
@@ -51,7 +51,7 @@ func (h *Hop) storing() storing {
 func NewWalker(t *topologies.Topology) *Walker {
 	return &Walker{
 		Topology: t, guarded: t.HasGuard(defs.Guard.Secured), visits: make([]int32, len(t.QMgrs)),
-		hosts: map[defs.Name]topologies.ID{}, pulls: map[wanted]map[topologies.ID][]*Pull{},
+		hosts: map[defs.Name]topologies.ID{}, pulls: map[wanted]askers{},
 	}
 }
 

@@ -72,6 +72,13 @@ var _ = DescribeTable("A message ends",
 )
 
 var _ = Describe("A walker", func() {
+	It("blames the pull that was meant for a message's own server", func() {
+		entries := trace(`qmgr = [`+strings.Replace(keptForX, `"A"`, `"A", count = 2, role = "client"`, 1)+`,
+			{ name = "X", connections = [{ name = "A1" }, { name = "A2" }], queues = [{ name = "Q" },
+				{ name = "K", type = "home-server", qmgr = "A1" }, { name = "K", type = "home-server", qmgr = "A2" }] }]`, "A2", "Q@X")
+		Expect(fmt.Sprintf("%+v", entries)).To(And(ContainSubstring("A2 is a client"), Not(ContainSubstring("A1"))))
+	})
+
 	It("tells apart the many servers that one queue manager pulls from", func() {
 		var connections, homes string
 		for i := 1; i < 12; i++ {

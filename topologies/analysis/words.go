@@ -103,7 +103,7 @@ func (w *Walker) whyNotPulled(hop *Hop) string {
 	}
 	pull := pulls[0]
 	for _, other := range pulls {
-		if other.Reason == defs.OK && other.Server() == hop.At {
+		if other.Fetches(hop) {
 			pull = other
 		}
 	}

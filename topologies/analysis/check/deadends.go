@@ -106,7 +106,7 @@ func localNames(qmgr *defs.QMgr) iter.Seq[string] {
 func (c *checker) notPulled(j journey) {
 	hop := j.Last()
 	pulls := c.PullsFor(hop)
-	if slices.ContainsFunc(pulls, func(p *analysis.Pull) bool { return p.Reason == defs.OK && p.Server() == hop.At }) {
+	if slices.ContainsFunc(pulls, func(p *analysis.Pull) bool { return p.Fetches(hop) }) {
 		return // it is pulled at times, and checkPulls says when
 	}
 	puller := c.tableNamed(hop.KeptFor)
