@@ -35,6 +35,13 @@ var _ = Describe("a consumer on another queue manager than its queue's", func() 
 		passes(bridged(scripts{}, ""), `flow = [{ from = "Van", to = "Q@M", count = 5 }]`, `consumer = [{ queue = "Q@M", on = "G" }]`, expecting(`queue = "Q@M", final_depth = 0`))
 	})
 
+	It("follows its queue when an admin message moves that address", func() {
+		passes(`qmgr = [{ name = "A", connections = [{ name = "B" }, { name = "C" }] }, { name = "C", queues = [{ name = "Q" }] }, `+target+`]`,
+			`flow = [{ name = "f", from = "A", to = "Q@B", count = 10 }, { name = "g", from = "A", to = "Q@B", start = "2m", count = 10 }]`, fetches,
+			`admin = [{ at = "1m", qmgr = "A", action = "delete", connection = "B" }, { at = "1m", qmgr = "A", action = "create", alias = { name = "B", connection = "C" } }]`,
+			`expect = [{ flow = "g", delivered_to = "Q@C" }, { flow = "g", handled_max = "< 1m" }]`)
+	})
+
 	DescribeTable("fails the run if it never gets there",
 		func(reason, network string) {
 			r := run(network, local, fetches)

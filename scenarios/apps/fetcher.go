@@ -133,7 +133,7 @@ func (f *Fetcher) step() {
 func (f *Fetcher) complete() {
 	f.Ledger.Handled(f.sighting, f.now())
 	if f.state, f.asked = finalising, false; f.confirm != 0 {
-		f.Ledger.Got(f.sighting, f.book, f.now())
+		f.got()
 		f.completed = f.current
 	}
 }
@@ -157,11 +157,24 @@ func (f *Fetcher) Answer(answer *engine.Answer) {
 
 func (f *Fetcher) serve(m *message.Message) {
 	if f.sighting, f.current = f.Examine(m), m.ID; f.confirm == 0 {
-		f.Ledger.Got(f.sighting, f.book, f.now())
+		f.got()
 	}
 	f.state = working
 	f.Agenda.Hold()
 	f.timer.Set(f.now() + random.Within(&f.draws, f.def.ServiceTime))
+}
+
+func (f *Fetcher) got() {
+	f.Ledger.Got(f.sighting, f.gotFrom(f.node.ID, f.address, f.book, f.sighting), f.now())
+}
+
+// gotFrom is the queue that a remote get took a message from. That is not the one which the address
+// names if an alias leads it to another, where the message lay.
+func (r *Run) gotFrom(on topologies.ID, address defs.Address, named *ledger.Queue, got ledger.Sighting) *ledger.Queue {
+	if lay := r.Ledger.LastStoredOn(got); lay != nil && lay != named && lay.Kind != ledger.Transit && r.LeadsTo(on, address, lay) {
+		return lay
+	}
+	return named
 }
 
 // Unreached gives a failure for each consumer with a fetcher that never reached its queue. The

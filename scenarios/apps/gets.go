@@ -91,6 +91,9 @@ func (p *process) get(queue string, limit time.Duration) (spec.Message, error) {
 	}
 	m := &p.reply.messages[0]
 	handed, got := p.hand(m), get{m.ID, p.Examine(m), p.queues[in.ref], in.address}
+	if in.remote != nil {
+		got.queue = p.gotFrom(p.node.ID, in.address, got.queue, got.sighting)
+	}
 	p.gets[handed.Key], p.heldGets[handed.Key] = got, append(p.heldGets[handed.Key], got)
 	p.messages++
 	return handed, nil

@@ -34,6 +34,14 @@ func (l *Ledger) FlowOf(s Sighting) *Flow {
 	return l.record(s.serial).trail.stream.flow
 }
 
+// LastStoredOn is the queue on which a message was last said to be stored, or nil.
+func (l *Ledger) LastStoredOn(s Sighting) *Queue {
+	if s.serial < 0 {
+		return nil
+	}
+	return l.record(s.serial).trail.queue
+}
+
 // Accepted reports whether the application was told that the message was accepted.
 func (l *Ledger) Accepted(s Sighting) bool {
 	return s.serial >= 0 && l.record(s.serial).answer == Accepted
