@@ -51,11 +51,22 @@ func (l *loader) openAny(path string) (*tomlfile.Table, error) {
 // open reads the first file, or reports why it cannot and returns nil.
 func (l *loader) open(path string) *tomlfile.Table {
 	l.chain = []string{filepath.Clean(path)}
+	if l.draft.Scripts.Holds(path) {
+		l.takeSetDefines(path)
+	}
 	root, err := l.openAny(path)
 	if err != nil && !errors.Is(err, tomlfile.ErrReported) {
 		l.report.Add(source.Position{File: path}, "%v", err)
 	}
 	return root
+}
+
+// takeSetDefines is for MQSC, which needs the values of --set define=... before there is a root to
+// set them in. Their mistakes are reported once there is.
+func (l *loader) takeSetDefines(path string) {
+	blank, _ := tomlfile.Parse(nil, path, new(source.Report))
+	l.draft.Overrides.Apply(blank, "")
+	l.draft.TakeDefines(blank)
 }
 
 func (l *loader) read(root *tomlfile.Table, needsFlow bool) *Scenario {
