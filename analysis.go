@@ -43,6 +43,9 @@ func (s *Scenario) Check(options CheckOptions) (*Findings, error) {
 // All yields the findings that the topology does not accept, the gravest first.
 func (f *Findings) All() iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
+		if !f.exists() {
+			return
+		}
 		for _, one := range f.report.Findings {
 			if !yield(Finding{one.Severity.String(), string(one.Code), string(one.QMgr), one.Object, one.File, one.Line, one.Detail, one.Fix}) {
 				return
@@ -53,14 +56,21 @@ func (f *Findings) All() iter.Seq[Finding] {
 
 // Err is nil unless some finding is an error. Its text is what the command would print.
 func (f *Findings) Err() error {
-	if f.report.Count(check.Error) == 0 {
+	if f.exists() && f.report.Count(check.Error) == 0 {
 		return nil
 	}
 	return errors.New(f.String())
 }
 
 // String is what the command would print.
-func (f *Findings) String() string { return text(f.report.Write) }
+func (f *Findings) String() string {
+	if !f.exists() {
+		return errNoResult.Error()
+	}
+	return text(f.report.Write)
+}
+
+func (f *Findings) exists() bool { return f != nil && f.report.Result != nil }
 
 // Routes are the places where some messages can end.
 type Routes struct{ report reports.Reach }
@@ -93,6 +103,9 @@ func (s *Scenario) Route(from, to string) (*Routes, error) {
 // All yields every end of every route.
 func (r *Routes) All() iter.Seq[Route] {
 	return func(yield func(Route) bool) {
+		if !r.exists() {
+			return
+		}
 		for e := range r.report.Entries() {
 			route := Route{From: string(e.From), To: e.To.String(), Outcome: string(e.Outcome), Reason: e.Reason, Queue: e.Queue.String()}
 			for _, name := range e.Path {
@@ -107,11 +120,18 @@ func (r *Routes) All() iter.Seq[Route] {
 
 // Err is nil if there are routes, all deliver, and no template is unfilled. Otherwise its text is what the command would print.
 func (r *Routes) Err() error {
-	if r.report.Examined > 0 && r.report.Sure() {
+	if r.exists() && r.report.Examined > 0 && r.report.Sure() {
 		return nil
 	}
 	return errors.New(r.String())
 }
 
 // String is what the command would print.
-func (r *Routes) String() string { return text(r.report.Write) }
+func (r *Routes) String() string {
+	if !r.exists() {
+		return errNoResult.Error()
+	}
+	return text(r.report.Write)
+}
+
+func (r *Routes) exists() bool { return r != nil && r.report.Reach != nil }

@@ -34,6 +34,9 @@ func Diff(before, after *Scenario) (*Changes, error) {
 // All yields each change, by cause.
 func (c *Changes) All() iter.Seq[Change] {
 	return func(yield func(Change) bool) {
+		if !c.exists() {
+			return
+		}
 		for one := range c.report.Changes() {
 			if !yield(Change{string(one.From), one.To.String(), string(one.Kind), one.Cause}) {
 				return
@@ -44,11 +47,18 @@ func (c *Changes) All() iter.Seq[Change] {
 
 // Err is nil if no route changed, and no template is unfilled. Otherwise its text is what the command would print.
 func (c *Changes) Err() error {
-	if c.report.Same() {
+	if c.exists() && c.report.Same() {
 		return nil
 	}
 	return errors.New(c.String())
 }
 
 // String is what the command would print.
-func (c *Changes) String() string { return text(c.report.Write) }
+func (c *Changes) String() string {
+	if !c.exists() {
+		return errNoResult.Error()
+	}
+	return text(c.report.Write)
+}
+
+func (c *Changes) exists() bool { return c != nil && c.report.Result != nil }

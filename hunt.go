@@ -76,11 +76,18 @@ func (o HuntOptions) forQuarry(quarry *hunt.Quarry) (hunt.Options, error) {
 
 // Err is nil if nothing was found. Otherwise its text is what the command would print, with Flaw as flaw.toml.
 func (h *Hunted) Err() error {
-	if !h.report.Found {
+	if h.exists() && !h.report.Found {
 		return nil
 	}
 	return errors.New(h.String())
 }
 
 // String is what the command would print.
-func (h *Hunted) String() string { return text(h.report.Write) }
+func (h *Hunted) String() string {
+	if !h.exists() {
+		return errNoResult.Error()
+	}
+	return text(h.report.Write)
+}
+
+func (h *Hunted) exists() bool { return h != nil && h.report.Result != nil }

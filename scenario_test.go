@@ -126,6 +126,20 @@ var _ = Describe("A simulation", func() {
 	})
 })
 
+var _ = DescribeTable("A result that is missing is no pass",
+	func(results ...interface{ Err() error }) {
+		for _, missing := range results {
+			Expect(missing.Err()).To(MatchError(HavePrefix("there is no result")))
+		}
+	},
+	Entry("of a run", (*mqesim.Result)(nil), new(mqesim.Result)),
+	Entry("of a check", (*mqesim.Findings)(nil), new(mqesim.Findings)),
+	Entry("of a route", (*mqesim.Routes)(nil), new(mqesim.Routes)),
+	Entry("of a diff", (*mqesim.Changes)(nil), new(mqesim.Changes)),
+	Entry("of a hunt", (*mqesim.Hunted)(nil), new(mqesim.Hunted)),
+	Entry("of a study", (*mqesim.Studied)(nil), new(mqesim.Studied)),
+)
+
 var _ = It("passes neither a run nor a route while an MQSC template is not filled in", func() {
 	const template = `flow = [{ from = "A", to = "Q", count = 1 }]
 qmgr = [{ name = "A", script = "DEFINE QLOCAL(Q)\nALTER QLOCAL(Q) PUT(${PUT})" }]`

@@ -51,11 +51,18 @@ func Study(options StudyOptions, path string, sets ...string) (*Studied, error) 
 
 // Err is nil if every run passed. Otherwise its text is what the command would print.
 func (s *Studied) Err() error {
-	if s.report.Passed {
+	if s.exists() && s.report.Passed {
 		return nil
 	}
 	return errors.New(s.String())
 }
 
 // String is what the command would print.
-func (s *Studied) String() string { return text(s.report.Write) }
+func (s *Studied) String() string {
+	if !s.exists() {
+		return errNoResult.Error()
+	}
+	return text(s.report.Write)
+}
+
+func (s *Studied) exists() bool { return s != nil && s.report.Result != nil }
