@@ -7,7 +7,6 @@ import (
 
 	"github.com/mqesim/mqesim/engine/admin"
 	"github.com/mqesim/mqesim/engine/defs"
-	"github.com/mqesim/mqesim/internal/tomlfile"
 	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/scenarios/result"
 	"github.com/mqesim/mqesim/scenarios/spec"
@@ -37,15 +36,28 @@ func (g *ground) takeAdmins() {
 		return
 	}
 	later, sound := versions(g.base.Topology, admins[:min(len(admins), mostAdmins)])
-	if !sound || len(admins) > mostAdmins || slices.ContainsFunc(g.base.Flows, func(f spec.Flow) bool {
-		delivers := func(w *analysis.Walker) bool { return w.Trace(f.Sources[0], f.Targets[0])[0].Reason == defs.OK }
-		return delivers(g.atlas.walker) && !delivers(later[len(later)-1])
-	}) {
+	if !sound || len(admins) > mostAdmins || g.withdrawsRoute(later[len(later)-1]) {
 		g.setAside = append(g.setAside, "its admin messages, which are too many, need one that is left out, or take a flow's route away")
 		return
 	}
 	g.admins, g.atlas.later = admins, later
 	g.atlas.triggered = slices.ContainsFunc(admins, func(a spec.Admin) bool { return a.Command.Action == admin.Trigger })
+}
+
+// withdrawsRoute reports whether a version of the topology no longer delivers some flow's messages.
+func (g *ground) withdrawsRoute(last *analysis.Walker) bool {
+	sameModel := func(a, b topologies.ID) bool { return last.Topology.QMgrs[a].Model == last.Topology.QMgrs[b].Model }
+	for _, f := range g.base.Flows {
+		for _, source := range slices.CompactFunc(slices.Clone(f.Sources), sameModel) {
+			for _, address := range f.Targets {
+				delivers := func(w *analysis.Walker) bool { return w.Trace(source, address)[0].Reason == defs.OK }
+				if delivers(g.atlas.walker) && !delivers(last) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // versions has a walker for the topology after each table. It reports whether every command can be applied.
@@ -74,7 +86,7 @@ func versions(t *topologies.Topology, admins []spec.Admin) (walkers []*analysis.
 
 // timeAdmins gives the plan the admin messages. next draws the gap before each.
 func (p *plan) timeAdmins(next func() time.Duration) {
-	at := time.Duration(0)
+	at := p.opens
 	for _, a := range p.ground.admins {
 		at += next()
 		a.Start = units.Exactly(at)
@@ -116,11 +128,6 @@ func (w *writer) writeAdmin(a *spec.Admin) {
 	if a.From != nil {
 		w.text("from", w.name(*a.From))
 	}
-	w.out.WriteString("qmgr = [")
-	for _, id := range a.Targets {
-		w.out.WriteString(tomlfile.Quote(string(w.name(id))) + ", ")
-	}
-	w.out.Truncate(w.out.Len() - len(", "))
-	w.line("]")
+	w.names("qmgr", a.Targets)
 	w.out.Write(a.Object)
 }

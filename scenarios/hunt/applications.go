@@ -22,6 +22,8 @@ type patterns struct {
 	backsOut bool
 	// brokers have subscriptions.
 	brokers []topologies.ID
+	// unmatched are the consumers' keys that match none of the scenario's flows.
+	unmatched []spec.Unmatched
 }
 
 func hasPatterns(base *spec.Scenario) bool {
@@ -34,9 +36,10 @@ func (g *ground) takePatterns() {
 		return
 	}
 	g.side = newAtlas(g.base.Topology)
-	p := &patterns{consumers: slices.Clone(g.base.Consumers)}
+	g.side.later, g.side.triggered = g.atlas.later, g.atlas.triggered
+	p := &patterns{consumers: slices.Clone(g.base.Consumers), unmatched: g.base.Unmatched()}
+	p.backsOut = g.anyQueue(func(q *defs.Queue) bool { return q.BackoutThreshold > 0 })
 	for id, qmgr := range g.base.Topology.QMgrs {
-		p.backsOut = p.backsOut || slices.ContainsFunc(qmgr.Defs.Queues, func(q defs.Queue) bool { return q.BackoutThreshold > 0 })
 		for _, s := range qmgr.Defs.Subscriptions {
 			p.brokers, p.paths = append(p.brokers, topologies.ID(id)), append(p.paths, g.sideRoute(topologies.ID(id), s.To).paths...)
 		}
@@ -83,6 +86,7 @@ func clientPaths(at *spec.Placement, qmgr topologies.ID) [][]topologies.ID {
 func (r *route) merge(other route) {
 	r.paths, r.stores = slices.Concat(r.paths, other.paths), slices.Concat(r.stores, other.stores)
 	r.balanced, r.apart, r.deadLetters, r.waits = r.balanced || other.balanced, r.apart || other.apart, r.deadLetters || other.deadLetters, r.waits || other.waits
+	r.broken = r.broken || other.broken
 }
 
 // routeFor is the way of a flow's messages, with that of all that they set off.
@@ -111,29 +115,11 @@ func (g *ground) routeFor(f *flow, source topologies.ID, address defs.Address) (
 			home.Queue = defs.DynamicName(home.Queue, "1")
 		}
 		for _, end := range r.ends {
-			r.paths = slices.Concat(r.paths, g.sideRoute(end.Owner, home).paths)
+			back := g.sideRoute(end.Owner, home)
+			r.paths, r.returnExpires = slices.Concat(r.paths, back.paths), r.returnExpires || back.expires()
 		}
 	}
 	return r
-}
-
-// allowFor adds what follows from the patterns to the counts that a flow is allowed.
-func (p *patterns) allowFor(f *flow) {
-	if p.backsOut {
-		f.allowed = append(f.allowed, result.DeadLettered)
-	}
-	if len(f.Topics) > 0 { // a trial's flows may be over before its subscriptions have spread
-		f.allowed = append(f.allowed, result.Unheard)
-	}
-	has := func(checks ...result.Check) bool {
-		return slices.ContainsFunc(checks, func(c result.Check) bool { return slices.Contains(f.allowed, c) })
-	}
-	if f.ReplyTo.Queue != "" && has(result.Lost, result.Expired, result.DeadLettered, result.Stuck) {
-		f.allowed = append(f.allowed, result.Unreplied)
-	}
-	if f.Reports != 0 && has(result.Lost) {
-		f.allowed = append(f.allowed, result.Unreported, result.Misreported)
-	}
 }
 
 // outputs are the consumers' flows in a trial. What is put for a message that may be lost may be lost too.
@@ -146,15 +132,18 @@ func (p *plan) outputs() (flows []flow) {
 		if slices.ContainsFunc(p.flows, func(from flow) bool { return slices.Contains(from.allowed, result.Lost) }) {
 			f.allowed = append(f.allowed, result.Lost)
 		}
-		p.allowFor(&f)
+		p.allowFor(&f, p.rehearsal)
 		flows = append(flows, f)
 	}
 	return flows
 }
 
-// idleness allows for the consumers whose keys match none of the flows that a trial has kept.
-func idleness(s *spec.Scenario) (expects []spec.Expect) {
+// idleness allows for the consumers whose keys match only flows that a trial has not kept.
+func (p *plan) idleness(s *spec.Scenario) (expects []spec.Expect) {
 	for _, key := range s.Unmatched() {
+		if slices.ContainsFunc(p.patterns.unmatched, func(given spec.Unmatched) bool { return given.Consumer == key.Consumer }) {
+			continue
+		}
 		limits := []spec.Limit{{Check: result.Commits, Bound: anyCount}, {Check: result.Rollbacks, Bound: anyCount}}
 		expects = append(expects, spec.Expect{Consumers: []int{key.Consumer}, Limits: limits})
 	}

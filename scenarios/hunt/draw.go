@@ -37,9 +37,9 @@ func (g *ground) draw(seed random.Seed, also []faults.Kind) *plan {
 		p.tuning = engine.Tuning{SegmentSize: pick[units.Size](d, 0, 128, 256, 512, 1024), Window: pick[units.Size](d, 0, 0, 1, 1024, 4096)}
 	}
 	// The first flow is dealt in turn, so that none is passed over.
-	p.addFlow(g.drawFlow(d, &g.flows[seed%random.Seed(len(g.flows))]))
+	p.drawFlow(d, &g.flows[seed%random.Seed(len(g.flows))])
 	for range d.Below(mostFlows) {
-		p.addFlow(g.drawFlow(d, &g.flows[d.Below(int64(len(g.flows)))]))
+		p.drawFlow(d, &g.flows[d.Below(int64(len(g.flows)))])
 	}
 	for _, queue := range p.targetQueues() {
 		if consumer, wanted := g.drawConsumer(d, queue); wanted {
@@ -48,7 +48,7 @@ func (g *ground) draw(seed random.Seed, also []faults.Kind) *plan {
 	}
 	p.timeAdmins(func() time.Duration {
 		f := pick(d, p.flows...)
-		return time.Duration(d.Below(1 + int64(f.Start.High+time.Duration(f.Count)*max(f.Every, time.Millisecond))/int64(len(g.admins))))
+		return time.Duration(d.Below(1 + int64(f.Start.High-p.opens+time.Duration(f.Count)*max(f.Every, time.Millisecond))/int64(len(g.admins))))
 	})
 	p.drawFaults(d, slices.Concat(g.survivable(), also))
 	return p
@@ -62,17 +62,20 @@ func (p *plan) addFlow(f flow) {
 	p.flows = append(p.flows, f)
 }
 
-func (g *ground) drawFlow(d *dice, given *flow) flow {
-	f := g.narrow(given, pick(d, given.Sources...), pick(d, given.Targets...))
+func (p *plan) drawFlow(d *dice, given *flow) {
+	f := p.narrow(given, trip{pick(d, given.Sources...), pick(d, given.Targets...)}, false)
+	if opens := p.opening(&f); len(p.flows) == 0 && opens > 0 && !d.oneIn(4) {
+		p.opens = opens
+	}
 	f.Count = min(f.Count, spread[int64](d, 2, mostMessages))
 	f.Every = pick(d, 0, 2*time.Millisecond, 20*time.Millisecond, 200*time.Millisecond, time.Second)
 	f.Poisson = f.Every > 0 && d.oneIn(2)
-	f.Start = units.Exactly(pick(d, 0, 0, 100*time.Millisecond, 3*time.Second))
-	if g.madeUp {
+	f.Start = units.Exactly(p.opens + pick(d, 0, 0, 100*time.Millisecond, 3*time.Second))
+	if p.madeUp {
 		largest := pick[units.Size](d, 64, 256, 256, 2000, 20_000)
 		f.Size = units.Range[units.Size]{Low: 0, High: min(largest, f.route.maxSize)}
 	}
-	return f
+	p.addFlow(f)
 }
 
 func (g *ground) drawConsumer(d *dice, queue spec.QueueRef) (spec.Consumer, bool) {

@@ -22,16 +22,16 @@ const (
 )
 
 // exhaust tries each route by itself: with no fault, then with each single one, then with each pair.
-func (h *hunter) exhaust() {
+func (h *hunter) exhaust(rehearsals []*plan) {
 	var calm, singles []*plan
-	for _, f := range h.distinctFlows() {
-		p := h.fewMessages(f)
+	for _, r := range h.distinctRoutes() {
+		p := h.fewMessages(h.narrow(r.given, r.trip, false))
 		calm = append(calm, p)
-		for _, fault := range p.steps(0) {
+		for _, fault := range p.steps(p.opens) {
 			singles = append(singles, p.with(fault))
 		}
 	}
-	plans := slices.Concat(calm, singles)
+	plans := slices.Concat(rehearsals, calm, singles)
 	h.all = h.options.Shard.Dealt(len(plans)) + h.options.Shard.Dealt(len(singles))
 	if h.search(len(plans), func(number int, t *tally) *failure { return t.try(plans[number]) }); h.over() {
 		return
@@ -50,12 +50,13 @@ func (h *hunter) exhaust() {
 // fewMessages is two messages together, and one more once all that they set off is over.
 func (h *hunter) fewMessages(f flow) *plan {
 	p := h.newPlan(h.options.Seed)
-	f.Count, f.Every, f.Poisson, f.Start = min(f.Count, 2), 0, false, units.Exactly[time.Duration](0)
+	p.opens = h.opening(&f)
+	f.Count, f.Every, f.Poisson, f.Start = min(f.Count, 2), 0, false, units.Exactly(p.opens)
 	if h.madeUp {
 		f.Size = units.Exactly(min(64, f.route.maxSize))
 	}
 	p.addFlow(f)
-	f.Count, f.Start = 1, units.Exactly(lastPutAt)
+	f.Count, f.Start = 1, units.Exactly(p.opens+lastPutAt)
 	p.addFlow(f)
 	p.timeAdmins(h.changeGap(p))
 	for _, queue := range p.targetQueues() {
@@ -72,9 +73,9 @@ func (h *hunter) changeGap(p *plan) func() time.Duration {
 	gap, source := time.Duration(0), p.flows[0].Sources[0]
 	if len(h.admins) > 0 {
 		scenarios.Watch(p.scenario(), p.seed, func(m sim.Moment) bool {
-			stored := m.Kind == sim.Synced && m.Node != source && m.At > h.base.Topology.QMgrs[m.Node].Disk.SyncTime
-			if stored && m.At < lastPutAt {
-				gap = max(0, m.At-h.base.Topology.QMgrs[m.Node].Disk.SyncTime-3*h.base.Topology.QMgrs[source].Disk.SyncTime)
+			stored := m.Kind == sim.Synced && m.Node != source && m.At > p.opens+h.base.Topology.QMgrs[m.Node].Disk.SyncTime
+			if stored && m.At < p.opens+lastPutAt {
+				gap = max(0, m.At-p.opens-h.base.Topology.QMgrs[m.Node].Disk.SyncTime-3*h.base.Topology.QMgrs[source].Disk.SyncTime)
 			}
 			return !stored
 		})
@@ -110,7 +111,7 @@ func (p *plan) steps(from time.Duration) (steps []faults.Fault) {
 				crash.Applications = []string{name}
 				steps = append(steps, crash)
 			}
-			if route := &p.flows[0].route; route.failsOver && m.Node != p.flows[0].Sources[0] && m.At < lastPutAt+outage {
+			if route := &p.flows[0].route; route.failsOver && m.Node != p.flows[0].Sources[0] && m.At < p.opens+lastPutAt+outage {
 				steps = append(steps, onNode(faults.PowerLoss, m.Node, m.At+1, outage))
 			}
 		}

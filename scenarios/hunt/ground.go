@@ -23,7 +23,7 @@ type ground struct {
 	flows  []flow
 	madeUp bool
 	routes int64
-	// consumed are the queues with consumers, each with a queue manager that gets from it from afar, if any does.
+	// consumed are the queues with consumers, each with the queue managers that get from it: one for each fleet.
 	consumed map[spec.QueueRef][]topologies.ID
 	admins   []spec.Admin
 	patterns *patterns // nil if the applications only put and get
@@ -41,13 +41,10 @@ const usualRetry = time.Second
 
 func survey(base *spec.Scenario) (*ground, error) {
 	g := &ground{base: base, madeUp: len(base.Flows) == 0, consumed: map[spec.QueueRef][]topologies.ID{}, atlas: newAtlas(base.Topology)}
-	g.settle, g.expires, g.setAside = max(base.Settle, base.DefaultSettle()), queuesExpire(base.Topology), setAside(base)
-	for _, consumer := range base.Consumers {
-		for _, queue := range consumer.Queues {
-			g.consumed[queue] = append([]topologies.ID{}, consumer.On[:min(len(consumer.On), 1)]...)
-		}
-	}
+	g.settle, g.setAside = max(base.Settle, base.DefaultSettle()), setAside(base)
+	g.takeConsumers()
 	g.takeAdmins()
+	g.expires = g.anyQueue(func(q *defs.Queue) bool { return q.Expiry > 0 })
 	g.takePatterns()
 	for place, def := range base.Flows {
 		if def.Sessions = def.Patterned; len(def.Targets) == 0 {
@@ -75,25 +72,18 @@ func survey(base *spec.Scenario) (*ground, error) {
 	return g, err
 }
 
-func queuesExpire(t *topologies.Topology) bool {
-	for _, qmgr := range t.Tables() {
-		if slices.ContainsFunc(qmgr.Defs.Queues, func(queue defs.Queue) bool { return queue.Expiry > 0 }) {
-			return true
-		}
-	}
-	return false
-}
-
-// tolerated are the counts that the scenario expects of a flow, although they would fail a run.
-func tolerated(base *spec.Scenario, flow int) (checks []result.Check) {
-	for _, expect := range base.Expects {
-		for _, limit := range expect.Limits {
-			if _, harmful := harms[limit.Check]; harmful && (limit.Bound.Any || limit.Bound.High > 0) && slices.Contains(expect.Flows, flow) {
-				checks = append(checks, limit.Check)
+func (g *ground) takeConsumers() {
+	for _, consumer := range g.base.Consumers {
+		afar := g.ofEachModel(consumer.On)
+		for _, queue := range consumer.Queues {
+			on := slices.Concat(g.consumed[queue], afar)
+			if len(afar) == 0 {
+				on = append(on, queue.Owner)
 			}
+			slices.Sort(on)
+			g.consumed[queue] = slices.Compact(on)
 		}
 	}
-	return checks
 }
 
 // setAside says what a hunt does not take from a scenario.
@@ -101,6 +91,11 @@ func setAside(base *spec.Scenario) []string {
 	parts := []string{}
 	if len(base.Faults) > 0 {
 		parts = append(parts, "its faults")
+	}
+	for _, def := range base.Flows {
+		if len(def.Fields) > mostMessages {
+			parts = append(parts, fmt.Sprintf("all but the first %d combinations of the fields of flow %q", mostMessages, def.Name))
+		}
 	}
 	var keys []string
 	for _, expect := range base.Expects {
@@ -128,6 +123,14 @@ func setAside(base *spec.Scenario) []string {
 	return parts
 }
 
+// untriggered says so if trials may end with their messages waiting, and the way beyond them untested.
+func (g *ground) untriggered() []string {
+	if slices.ContainsFunc(g.distinctRoutes(), func(r flowRoute) bool { return g.atlas.walk(r.trip).waits }) {
+		return []string{"what would become of messages that still wait for a trigger, or for a depth, when a trial ends"}
+	}
+	return nil
+}
+
 func (g *ground) routeOf(source topologies.ID, address defs.Address) route {
 	g.mutex.Lock()
 	defer g.mutex.Unlock()
@@ -138,9 +141,9 @@ func (g *ground) routeOf(source topologies.ID, address defs.Address) route {
 const mostFlows, mostMessages, mostBytes = 3, 60, 2 * units.MiB
 
 // narrow makes a flow of one source and one target, whose application confirms and retries.
-func (g *ground) narrow(given *flow, source topologies.ID, address defs.Address) flow {
+func (g *ground) narrow(given *flow, t trip, rehearsal bool) flow {
 	f := *given
-	f.Sources, f.Targets, f.route = []topologies.ID{source}, []defs.Address{address}, g.routeFor(given, source, address)
+	f.Sources, f.Targets, f.route = []topologies.ID{t.source}, []defs.Address{t.address}, g.routeFor(given, t.source, t.address)
 	f.Count = max(1, min(cmp.Or(f.Count/int64(len(given.Targets)), f.Count, mostMessages), mostMessages))
 	f.Count = min(f.Count, max(2, int64(mostBytes/(f.Size.High+1))))
 	f.Until, f.Confirm, f.allowed = 0, true, slices.Clone(given.allowed)
@@ -149,36 +152,18 @@ func (g *ground) narrow(given *flow, source topologies.ID, address defs.Address)
 	} else {
 		f.Retry = 0 // or a refusal that is meant would block the flow
 	}
-	g.allowFor(&f)
+	g.allowFor(&f, rehearsal)
 	return f
 }
 
-// allowFor adds to a flow's allowed counts those that follow from its own keys and its route's.
-func (g *ground) allowFor(f *flow) {
-	if f.Expiry > 0 || slices.ContainsFunc(f.route.stores, func(s store) bool { return s.queue.Expiry > 0 }) {
-		f.allowed = append(f.allowed, result.Expired)
-	}
-	if f.route.balanced || f.route.apart { // no order is promised there
-		f.allowed = append(f.allowed, result.Reordered)
-	}
-	if f.route.deadLetters {
-		f.allowed = append(f.allowed, result.DeadLettered)
-	}
-	if f.route.waits {
-		f.allowed = append(f.allowed, result.Stuck)
-	}
-	if f.NonPersistent || f.route.fleeting && !f.Persistent {
-		f.allowed = append(f.allowed, result.Lost)
-	}
-	if g.patterns != nil {
-		g.patterns.allowFor(f)
-	}
-	slices.Sort(f.allowed)
-	f.allowed = slices.Compact(f.allowed)
+// flowRoute is one route of a flow.
+type flowRoute struct {
+	given *flow
+	trip
 }
 
-// distinctFlows is a flow for each route, but only one among those through a fleet's members.
-func (g *ground) distinctFlows() (flows []flow) {
+// distinctRoutes has only one among the routes through a fleet's members.
+func (g *ground) distinctRoutes() (routes []flowRoute) {
 	seen := map[string]bool{}
 	for i := range g.flows {
 		given := &g.flows[i]
@@ -186,12 +171,12 @@ func (g *ground) distinctFlows() (flows []flow) {
 			for _, address := range given.Targets {
 				way := g.atlas.walk(trip{source, address})
 				if shape := fmt.Sprint(given.Name, address.Queue, way.shape(g.base.Topology)); !seen[shape] {
-					seen[shape], flows = true, append(flows, g.narrow(given, source, address))
+					seen[shape], routes = true, append(routes, flowRoute{given, trip{source, address}})
 				}
 			}
 		}
 	}
-	return flows
+	return routes
 }
 
 func (g *ground) ofEachModel(ids []topologies.ID) []topologies.ID {
@@ -227,11 +212,14 @@ func (g *ground) bounded(queue spec.QueueRef) bool {
 		// Every IBM MQ queue has a limit, which is seldom within a trial's reach.
 		return def != nil && def.MaxDepth > 0 && (def.IBM == nil || def.MaxDepth < mostFlows*mostMessages)
 	}
-	return g.base.Topology.QMgrs[queue.Owner].Disk.Size > 0 || limited(g.atlas.walker) || slices.ContainsFunc(g.atlas.later, limited)
+	return g.base.Topology.QMgrs[queue.Owner].Disk.Size > 0 || slices.ContainsFunc(g.atlas.versions(), limited)
 }
 
 // consumerOf is a plain consumer of a queue, and whether every trial must have one.
 func (g *ground) consumerOf(queue spec.QueueRef) (consumer spec.Consumer, needed bool) {
-	consumer = spec.Consumer{Queues: []spec.QueueRef{queue}, On: g.consumed[queue], Workers: 1, Confirm: true}
+	consumer = spec.Consumer{Queues: []spec.QueueRef{queue}, Workers: 1, Confirm: true}
+	if on := g.consumed[queue]; !slices.Equal(on, []topologies.ID{queue.Owner}) {
+		consumer.On = on
+	}
 	return consumer, g.consumed[queue] != nil || g.bounded(queue)
 }

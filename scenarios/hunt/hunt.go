@@ -5,8 +5,8 @@
 // found can be written down, and fails again under a plain run.
 //
 // A quarry is loaded (load.go), and its routes surveyed (ground.go, routes.go). Each trial is a plan,
-// which is drawn from a seed (draw.go, swarm.go) or else listed (exhaust.go). One that fails is shrunk
-// (shrink.go), written out (write.go) and replayed.
+// which is drawn from a seed (draw.go, swarm.go) or else listed (rehearse.go, exhaust.go). One that fails
+// by more than is allowed (allow.go) is shrunk (shrink.go), written out (write.go) and replayed.
 package hunt
 
 import (
@@ -100,14 +100,17 @@ func Hunt(quarry *Quarry, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	g.setAside = append(g.setAside, quarry.thinned...)
+	g.setAside = slices.Concat(g.setAside, g.untriggered(), quarry.thinned)
 	defer scenarios.MakeRoom(base.Topology, DefaultSeeds)()
 	h := &hunter{ground: g, options: options}
-	if options.Exhaustive {
-		h.exhaust()
+	if rehearsals := g.rehearsals(options); options.Exhaustive {
+		h.exhaust(rehearsals)
 	} else {
-		h.search(cmp.Or(options.Seeds, DefaultSeeds), func(number int, t *tally) *failure {
-			return t.try(g.draw(options.Seed+random.Seed(number), options.Also))
+		h.search(len(rehearsals)+cmp.Or(options.Seeds, DefaultSeeds), func(number int, t *tally) *failure {
+			if number < len(rehearsals) {
+				return t.try(rehearsals[number])
+			}
+			return t.try(g.draw(options.Seed+random.Seed(number-len(rehearsals)), options.Also))
 		})
 	}
 	return h.result()

@@ -103,6 +103,7 @@ var _ = Describe("a hunt", func() {
 	It("takes neither a due expiry nor a lost non-persistent message for a finding, and says what it sets aside", func() {
 		found := huntIn(pair+`
 			flow = [{ from = "A", to = "Q@B", count = 50, expiry = "1s" }, { from = "A", to = "Q@B", count = 50, persistent = false }]
+			consumer = [{ queue = "Q@B" }]
 			fault = [{ kind = "wipe", qmgr = "B", at = "1s", for = "1s" }]
 			expect = [{ latency_max = "< 1ms", route = ["B"] }, { queue = "Q@A", peak_depth = 0 }]`, hunt.Options{Seeds: 200})
 		Expect(found.Finding).To(BeNil())

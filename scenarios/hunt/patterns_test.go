@@ -39,7 +39,7 @@ var _ = Describe("A hunt among applications that do more than put and get", func
 		},
 		Entry("puts outside a unit of work", `consumer "worker" puts are delivered twice when .*, because it puts outside`, `forward = "Done"`, `forward = "Done", unit_of_work = false`),
 		Entry("a temporary reply queue", `from A to Q@B (go unanswered|lack a report) when`, `, dynamic = "permanent"`, ""),
-		Entry("a broker in memory", `Publications from A on a/b are .*memory storage`, `name = "B", parent`, `name = "B", storage = "memory", parent`, `  { name = "asks"`, `#`),
+		Entry("a broker in memory", `Publications from A on a/b are .*memory storage`, `name = "B", parent`, `name = "B", storage = "memory", parent`, `  { name = "asks"`, `#`, `reply = true, `, ""),
 		Entry("a weaker service", `because a connection on their way is at-least-once`,
 			`[{ name = "B" }], queues = [`, `[{ name = "B", service = "at-least-once" }], queues = [{ name = "Q", type = "remote", qmgr = "B", mode = "async" }, `, `  { name = "news"`, `#`),
 	)

@@ -24,6 +24,9 @@ type plan struct {
 	consumers []spec.Consumer
 	faults    []faults.Fault
 	admins    []spec.Admin
+	rehearsal bool
+	// opens is when its flows, and so its faults, begin.
+	opens time.Duration
 }
 
 type flow struct {
@@ -70,7 +73,7 @@ func (p *plan) scenario() *spec.Scenario {
 		}
 		s.Expects = append(s.Expects, expect)
 	}
-	s.Expects = append(s.Expects, idleness(s)...)
+	s.Expects = append(s.Expects, p.idleness(s)...)
 	return s
 }
 

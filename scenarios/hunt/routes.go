@@ -27,6 +27,8 @@ type route struct {
 	failsOver, apart bool
 	// deadLetters says that some version of the definitions dead-letters them, and waits that they may wait for a trigger.
 	deadLetters, waits bool
+	// broken says that no version delivers them, and returnExpires that their replies and reports may expire.
+	broken, returnExpires bool
 	// maxSize is the largest message to make up: one that its queues take, and of which its disks hold plenty.
 	maxSize units.Size
 	// reason is why they are not delivered, if they are not.
@@ -70,6 +72,10 @@ func newAtlas(t *topologies.Topology) atlas {
 	return atlas{walker: analysis.NewWalker(t), known: map[trip]route{}}
 }
 
+func (a *atlas) versions() []*analysis.Walker {
+	return append([]*analysis.Walker{a.walker}, a.later...)
+}
+
 func (a *atlas) trace(t trip) route {
 	r, known := a.known[t]
 	if !known {
@@ -82,7 +88,7 @@ func (a *atlas) trace(t trip) route {
 func (a *atlas) walk(t trip) route {
 	r := route{maxSize: defs.MaxMessageSize}
 	var usual string
-	for _, walker := range append([]*analysis.Walker{a.walker}, a.later...) {
+	for _, walker := range a.versions() {
 		all := walker.Trace(t.source, t.address)
 		r.reason, r.deadLetters = all[0].Reason, r.deadLetters || len(a.later) > 0 && all[0].Outcome == analysis.DeadLettered
 		for i := range all {
@@ -95,7 +101,7 @@ func (a *atlas) walk(t trip) route {
 			r.waits = r.waits || slices.ContainsFunc(traced.Hops, a.awaitsTrigger)
 		}
 	}
-	if r.balanced { // faults send messages to the reserves too
+	if r.broken = len(r.ends) == 0; r.balanced { // faults send messages to the reserves too
 		r.ends = nil
 		for _, end := range a.walker.Destinations(nil, t.source, t.address) {
 			r.ends = append(r.ends, spec.QueueRef{Owner: end.Owner, Name: end.Queue})
@@ -118,6 +124,10 @@ func storesOf(r *analysis.Route) (stores string) {
 func (a *atlas) awaitsTrigger(hop analysis.Hop) bool {
 	if hop.Pull != nil && hop.Pull.Home.Poll == 0 && hop.Pull.Home.Listener == nil && (hop.Pull.Home.PollOnSend || a.triggered) {
 		return true
+	}
+	if hop.Stores() && hop.Action == rules.Deliver {
+		trigger := &hop.Queue.Trigger
+		return trigger.On && trigger.Type == defs.TriggerDepth
 	}
 	return hop.Stores() && hop.Queue.Schedule != nil && len(hop.Queue.Schedule.Hours) == 0
 }

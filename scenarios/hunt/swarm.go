@@ -47,13 +47,13 @@ func (p *plan) drawFaults(d *dice, kinds []faults.Kind) {
 	}
 	horizon := time.Second
 	for _, f := range p.flows {
-		horizon = max(horizon, f.Start.High+time.Duration(f.Count)*f.Every)
+		horizon = max(horizon, f.Start.High-p.opens+time.Duration(f.Count)*f.Every)
 	}
 	scattered := d.Below(6)
 	for range scattered {
-		s.strike(pick(d, s.nodes...), time.Duration(d.Below(int64(horizon+horizon/2))), spread(d, time.Millisecond, 2*time.Minute))
+		s.strike(pick(d, s.nodes...), p.opens+time.Duration(d.Below(int64(horizon+horizon/2))), spread(d, time.Millisecond, 2*time.Minute))
 	}
-	after := time.Duration(0)
+	after := p.opens
 	for range max(d.Below(5), 1-scattered) {
 		after = s.aim(after)
 	}

@@ -16,6 +16,9 @@ func (t *tally) try(p *plan) *failure {
 	if err != nil || !run.Passed {
 		return &failure{p, run, err}
 	}
+	if p.rehearsal {
+		return nil
+	}
 	t.trials++
 	for _, flow := range run.Flows {
 		t.messages += flow.Sent

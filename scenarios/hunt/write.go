@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/faults"
+	"github.com/mqesim/mqesim/internal/tomlfile"
 	"github.com/mqesim/mqesim/internal/units"
 	"github.com/mqesim/mqesim/scenarios/spec"
 	"github.com/mqesim/mqesim/topologies"
@@ -76,6 +78,14 @@ func (w *writer) duration(key string, d, usual time.Duration) {
 
 func (w *writer) name(id topologies.ID) defs.Name { return w.base.Topology.QMgrs[id].Name }
 
+func (w *writer) names(key string, ids []topologies.ID) {
+	quoted := make([]string, len(ids))
+	for i, id := range ids {
+		quoted[i] = tomlfile.Quote(string(w.name(id)))
+	}
+	w.line("%s = [%s]", key, strings.Join(quoted, ", "))
+}
+
 func (w *writer) writeFlow(f *flow) {
 	w.line("\n[[flow]]")
 	w.text("name", f.Name)
@@ -136,8 +146,8 @@ func (w *writer) writeConsumer(c *spec.Consumer) {
 	}
 	w.line("\n[[consumer]]")
 	w.text("queue", defs.Address{Queue: c.Queues[0].Name, QMgr: w.name(c.Queues[0].Owner)})
-	for _, on := range c.On {
-		w.text("on", w.name(on))
+	if len(c.On) > 0 {
+		w.names("on", c.On)
 	}
 	w.duration("start", c.Start.Low, 0)
 	w.duration("service_time", c.ServiceTime.Low, 0)
