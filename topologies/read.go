@@ -60,7 +60,7 @@ func (d *Draft) Read(report *source.Report) *Matcher {
 	}
 	m.readFleets(d)
 	m.checkParents()
-	m.readLinks(d.links)
+	m.readLinks(d.links, d.Overrides)
 	m.Accepts = readAccepts(d.accepts)
 	return m
 }

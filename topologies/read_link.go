@@ -16,10 +16,10 @@ const (
 	maxPackets   int64           = 1_000_000
 )
 
-// ChangeKeys are the keys that ReadChange asks for.
+// ChangeKeys are the keys that ReadChange asks for: profile, and then the LinkKeys in their order.
 var ChangeKeys = []string{"profile", "latency", "jitter", "loss", "burst", "duplicate", "reorder", "corrupt", "bandwidth", "buffer"}
 
-func (m *Matcher) readLinks(tables []*tomlfile.Table) {
+func (m *Matcher) readLinks(tables []*tomlfile.Table, overrides *tomlfile.Overrides) {
 	var links []LinkTable
 	var members [][]ID
 	seen := tomlfile.Unique[string]{}
@@ -35,6 +35,7 @@ func (m *Matcher) readLinks(tables []*tomlfile.Table) {
 		}
 		links, members = append(links, link), append(members, sides[0].IDs, sides[1].IDs)
 	}
+	noteOverruled(tables, links, members, overrides)
 	m.join(links, members)
 }
 

@@ -22,7 +22,11 @@ type set struct {
 	key    string
 	value  string
 
-	matched bool
+	// tables counts those that it was made in. In so many of them a later table overruled it, or a
+	// later flag replaced it: the last of these is at undoneBy.
+	tables, overruled, replaced int
+	undoneBy                    source.Position
+
 	nearest []string // the best other target of each file in which it did not match
 }
 
@@ -77,10 +81,11 @@ func (o *Overrides) Apply(root *Table, kinds ...string) {
 		candidates := targets(root.Value, kinds)
 		for _, candidate := range candidates {
 			if candidate.fits(s.target) {
+				o.noteReplaced(candidate.table.get(s.key), s)
 				s.assign(candidate.table)
 			}
 		}
-		if !s.matched {
+		if s.tables == 0 {
 			s.noteNearest(candidates)
 		}
 	}
@@ -97,7 +102,9 @@ func (o *Overrides) Unmatched() error {
 	o.defines.ReportUnused(&report)
 	for _, s := range o.sets {
 		switch {
-		case s.matched:
+		case s.tables > s.overruled:
+		case s.tables > 0:
+			report.Add(s.at, "it has no effect, because the later table at %v overrules it; change that one", s.undoneBy)
 		case s.target == "":
 			report.Add(s.at, "there is no scenario in which to set %s", source.Quote(s.key))
 		default:
@@ -107,8 +114,47 @@ func (o *Overrides) Unmatched() error {
 	return report.Err()
 }
 
+// Overrule notes that a later table leaves a key without effect, which matters if a flag gave it.
+func (o *Overrides) Overrule(t *Table, key string, by source.Position) {
+	if o == nil {
+		return
+	}
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	if s := o.giverOf(t.get(key)); s != nil {
+		s.overruled, s.undoneBy = s.overruled+1, by
+	}
+}
+
+// Replaced gives the flag that has taken the place of one in every table, if that is so.
+func (o *Overrides) Replaced(argument string) (by source.Position, replaced bool) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	for _, s := range o.sets {
+		if s.at.File == Flag(argument) && s.tables > 0 && s.replaced == s.tables {
+			return s.undoneBy, true
+		}
+	}
+	return by, false
+}
+
+func (o *Overrides) noteReplaced(old *Value, by *set) {
+	if s := o.giverOf(old); s != nil {
+		s.replaced, s.undoneBy = s.replaced+1, by.at
+	}
+}
+
+func (o *Overrides) giverOf(v *Value) *set {
+	if v != nil && v.origin == override {
+		if place := slices.IndexFunc(o.sets, func(s *set) bool { return s.at == v.At }); place >= 0 {
+			return o.sets[place]
+		}
+	}
+	return nil
+}
+
 func (s *set) assign(table *Value) {
-	s.matched = true
+	s.tables++
 	v := s.parseValue()
 	v.restamp(s.at, s.key, table.report)
 	if old := table.get(s.key); old != nil {

@@ -105,6 +105,12 @@ func (t *Table) Where(key string) source.Position {
 	return t.At
 }
 
+// Overridden reports whether a flag gave a key.
+func (t *Table) Overridden(key string) bool {
+	v := t.get(key)
+	return v != nil && v.origin == override
+}
+
 // Reject reports what is wrong with the value of a key, or with the table if the key is not given.
 func (t *Table) Reject(key string, err error) {
 	if v := t.get(key); v != nil {

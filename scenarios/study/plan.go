@@ -110,7 +110,7 @@ func (p *Plan) adopt(factors []spec.Factor) error {
 func (p *Plan) loadCells(files fs.FS, factors []spec.Factor) error {
 	var report source.Report
 	for cell := range int(p.Cells()) {
-		scenario, err := spec.LoadSet(files, p.File, p.SetsOf(cell))
+		scenario, err := p.loadCell(files, cell)
 		if err != nil {
 			p.blame(&report, err, cell, factors)
 			continue
@@ -119,6 +119,22 @@ func (p *Plan) loadCells(files fs.FS, factors []spec.Factor) error {
 		p.IfIdle = append(p.IfIdle, verdict.IfIdle(scenario, p.Seeds))
 	}
 	return report.Err()
+}
+
+// loadCell refuses a varied key that another hides, since its cells would not be what they are called.
+func (p *Plan) loadCell(files fs.FS, cell int) (*spec.Scenario, error) {
+	sets := p.SetsOf(cell)
+	return tomlfile.WithOverrides(sets, func(overrides *tomlfile.Overrides) (*spec.Scenario, error) {
+		scenario, err := spec.LoadFS(files, p.File, overrides)
+		var report source.Report
+		for _, set := range sets[len(p.Sets):] {
+			if by, replaced := overrides.Replaced(set); replaced {
+				key, _, _ := strings.Cut(strings.TrimPrefix(by.File, tomlfile.Flag("")), "=")
+				report.Add(source.Position{File: tomlfile.Flag(set)}, "it has no effect, because %s is varied after it", key)
+			}
+		}
+		return scenario, cmp.Or(err, report.Err())
+	})
 }
 
 // blame reports a mistake in a varied key or value at the line that varies it.
