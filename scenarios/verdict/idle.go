@@ -39,22 +39,26 @@ func Active(scenario *spec.Scenario, run *result.Run) (active []bool) {
 	for _, flow := range run.Flows[:len(scenario.Flows)] {
 		active = append(active, flow.Sent+flow.Unsent > 0) // what is unsent fails by itself
 	}
-	astray := false // Copies that were owed and did not arrive are judged by their fates.
-	for place, flow := range run.Flows[:len(scenario.Flows)] {
-		astray = astray || len(scenario.Flows[place].Topics) > 0 && flow.Lost+flow.Expired+flow.Stuck+flow.DeadLettered > 0
+	// What was owed and did not arrive is judged by its fate.
+	var copyAstray, anyAstray bool
+	for place, flow := range run.Flows {
+		astray := flow.Lost+flow.Expired+flow.Stuck+flow.DeadLettered > 0
+		copyAstray = copyAstray || astray && len(scenario.FlowAt(place).Topics) > 0
+		anyAstray = anyAstray || astray || flow.Refused > 0
 	}
 	worked := map[string]bool{}
 	for _, c := range run.Consumers {
 		worked[c.Name] = worked[c.Name] || c.Commits+c.Rollbacks > 0
 	}
 	for i := range scenario.Consumers {
-		active = append(active, astray || worked[scenario.Consumers[i].Title])
+		c := &scenario.Consumers[i]
+		active = append(active, worked[c.Title] || copyAstray || anyAstray && c.Topic == "")
 	}
 	return active
 }
 
 // IfIdle gives, for each part, the failure if it is idle in all of so many seeds. That is nil where
-// an expectation says how much it is to do, and for a consumer that does not subscribe.
+// an expectation says how much it is to do, and for a consumer that may well have nothing to do.
 func IfIdle(scenario *spec.Scenario, seeds int64) []*result.Failure {
 	var failures []*result.Failure
 	add := func(check result.Check, flow, what string, notes ...string) {
@@ -74,18 +78,31 @@ func IfIdle(scenario *spec.Scenario, seeds int64) []*result.Failure {
 			"If that is meant, expect sent = 0.")
 	}
 	for i := range scenario.Consumers {
-		if consumer := &scenario.Consumers[i]; consumer.Topic == "" {
-			failures = append(failures, nil)
-		} else {
+		switch consumer := &scenario.Consumers[i]; {
+		case consumer.Topic != "":
 			add(result.Commits, "", fmt.Sprintf("subscriber %q got nothing", consumer.Title),
 				fmt.Sprintf("It is owed only what is published after its subscription (%s) has reached the publisher's broker.", consumer.At),
 				"Start it before the publishers, or have them retain. If that is meant, expect commits = 0.")
+		case consumer.Puts() && !standsBy(scenario, consumer):
+			add(result.Commits, "", fmt.Sprintf("consumer %q got nothing, and so put nothing", consumer.Title),
+				fmt.Sprintf("No message that it selects came to its queue (%s).", consumer.At), "If that is meant, expect commits = 0.")
+		default:
+			failures = append(failures, nil)
 		}
 	}
 	for i := range scenario.Expects {
 		excuse(failures, scenario, &scenario.Expects[i])
 	}
 	return failures
+}
+
+// standsBy reports whether a consumer is there only for what is set aside.
+func standsBy(scenario *spec.Scenario, c *spec.Consumer) bool {
+	return !slices.ContainsFunc(c.Queues, func(queue spec.QueueRef) bool {
+		table := scenario.Topology.QMgrs[queue.Owner].Table()
+		def := table.Local(queue.Name)
+		return def == nil || !table.SetsAside(def)
+	})
 }
 
 // excuse takes away the failures whose figure an expectation bounds.
