@@ -37,7 +37,7 @@ func (r *run) judge(ending result.Ending) *result.Run {
 		books = append(books, &r.services[output.Consumer-1].Book)
 	}
 	figures := r.figures(ending)
-	complaints := append(verdict.Admins(r.operators.Defs, figures.Admin), apps.Unreached(r.fetchers)...)
+	complaints := append(verdict.Admins(r.operators.Defs, figures.Admin), apps.Unreached(r.fetchers, r.holdsAny)...)
 	complaints = append(complaints, r.addServices(figures)...)
 	for _, program := range r.programs {
 		books, complaints = append(books, &program.Book), append(complaints, program.Failures()...)
@@ -77,6 +77,12 @@ func (w *nodeWatch) readQueues() error {
 		}
 	}
 	return nil
+}
+
+// holdsAny reports whether messages were found on a queue at the end.
+func (r *run) holdsAny(queue spec.QueueRef) bool {
+	g := r.watches[queue.Owner].gauges.Get(queue.Name)
+	return g != nil && g.final > 0
 }
 
 func (r *run) definition(queue *ledger.Queue) *defs.Queue {

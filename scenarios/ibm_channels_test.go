@@ -195,8 +195,10 @@ var _ = DescribeTable("DEFPRTY of the first queue opened",
 	Entry("but not under MSGDLVSQ(FIFO)", "ALTER QL(B) MSGDLVSQ(FIFO)", false),
 )
 
-var _ = It("leaves messages on an IBM MQ queue with GET(DISABLED)", func() {
-	r := run(pair.with("B", "ALTER QL(Q) GET(DISABLED)").toml(), flows(putting("A", "Q@B", 3)), `consumer = [{ queue = "Q@B" }]`)
-	Expect(queueOf(r, "Q@B").FinalDepth).To(BeEquivalentTo(3))
+var _ = It("leaves messages on an IBM MQ queue with GET(DISABLED), which fails its consumer unless that is expected", func() {
+	parts := []string{pair.with("B", "ALTER QL(Q) GET(DISABLED)").toml(), flows(putting("A", "Q@B", 3)), `consumer = [{ queue = "Q@B" }]`}
+	r := run(parts...)
+	Expect(failedChecks(r)).To(HaveExactElements(result.Application))
 	Expect(r.Ended).To(Equal(result.Stalled))
+	passes(append(parts, `expect = [{ queue = "Q@B", final_depth = 3 }]`)...)
 })

@@ -51,6 +51,7 @@ var _ = Describe("a consumer on another queue manager than its queue's", func() 
 		Entry("for a store at the start", "not_synchronous", pushed),
 		Entry("for a store on the way", "not_synchronous", twoWays("", out)),
 		Entry("for no route", "no_route", `qmgr = [{ name = "A" }, `+target+`]`),
+		Entry("for a machine that never starts", "it had no answer", direct+"\n"+`fault = [{ kind = "crash", qmgr = "A", at = 0 }]`),
 		Entry("for an alias that leads to another queue", "its gets went to another queue",
 			`qmgr = [{ name = "A", connections = [{ name = "C", aliases = "B" }] }, { name = "C", queues = [{ name = "Q" }] }, `+target+`]`),
 	)

@@ -24,6 +24,7 @@ type Fetcher struct {
 	def     *spec.Consumer
 	node    *sim.Node
 	address defs.Address
+	ref     spec.QueueRef
 	book    *ledger.Queue
 	draws   random.Stream
 	timer   *clock.Timer
@@ -62,7 +63,7 @@ const fetchRetry = 2 * time.Second
 func (r *Run) StartFetchers(def *spec.Consumer, on topologies.ID, queue spec.QueueRef, book *ledger.Queue, twin int) (fetchers []*Fetcher) {
 	node, address := &r.World.Nodes[on], defs.Address{Queue: queue.Name, QMgr: r.World.Nodes[queue.Owner].Name}
 	for number := range def.Workers {
-		f := &Fetcher{Run: r, def: def, node: node, address: address, book: book}
+		f := &Fetcher{Run: r, def: def, node: node, address: address, ref: queue, book: book}
 		f.draws = random.New(r.World.Seed, "consumer", def.Name, book.String(), strconv.Itoa(twin), string(node.Name), strconv.Itoa(number))
 		if f.timer = r.World.Clock.NewTimer(f); def.Confirm {
 			f.confirm = r.newConfirmID()
@@ -178,11 +179,11 @@ func (r *Run) gotFrom(on topologies.ID, address defs.Address, named *ledger.Queu
 }
 
 // Unreached gives a failure for each consumer with a fetcher that never reached its queue. The
-// messages that lie there count as delivered, so nothing else would show it.
-func Unreached(fetchers []*Fetcher) (failures []result.Failure) {
+// messages that lie there count as delivered, so nothing else would show it. left reports whether any do.
+func Unreached(fetchers []*Fetcher, left func(spec.QueueRef) bool) (failures []result.Failure) {
 	var last *spec.Consumer
 	for _, f := range fetchers {
-		if why, note := f.missed(); why != "" && f.def != last {
+		if why, note := f.missed(left); why != "" && f.def != last {
 			last, failures = f.def, append(failures, result.Failure{
 				Check: result.Application, Detail: fmt.Sprintf("the consumer on %s never reached %s: %s", f.node.Name, f.address, why),
 				Notes: []string{fmt.Sprintf("It is defined at %s.", f.def.At), note},
@@ -193,10 +194,12 @@ func Unreached(fetchers []*Fetcher) (failures []result.Failure) {
 }
 
 // missed says why it never reached its queue, if it did not.
-func (f *Fetcher) missed() (why, note string) {
+func (f *Fetcher) missed(left func(spec.QueueRef) bool) (why, note string) {
 	switch {
 	case !f.reached && f.refusal != defs.OK:
 		return f.refusal.String(), "A get needs a route that stores nothing on the way: a sync remote queue, or a connection alone."
+	case !f.reached && left(f.ref): // otherwise others did its work, perhaps before it had an answer
+		return "it had no answer", "Its own queue manager must be up."
 	case f.reached && !f.LeadsTo(f.node.ID, f.address, f.book):
 		return "its gets went to another queue", "An alias on the way takes that address elsewhere."
 	}

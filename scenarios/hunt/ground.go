@@ -192,7 +192,7 @@ func (p *plan) targetQueues() (queues []spec.QueueRef) {
 	}
 	for _, f := range p.flows {
 		for _, end := range f.route.ends {
-			if !slices.Contains(queues, end) {
+			if !slices.Contains(queues, end) && (p.consumed[end] != nil || !p.base.GetDisabled(end)) {
 				queues = append(queues, end)
 			}
 		}

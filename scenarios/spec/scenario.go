@@ -95,3 +95,13 @@ type QueueRef struct {
 	Owner topologies.ID
 	Name  defs.Name
 }
+
+// GetDisabled reports whether a queue is IBM MQ's, and has GET(DISABLED).
+func (s *Scenario) GetDisabled(queue QueueRef) bool {
+	owner := s.Topology.QMgrs[queue.Owner]
+	if owner.Defs.IBM == nil {
+		return false
+	}
+	def := owner.Table().Local(queue.Name)
+	return def != nil && def.IBM != nil && def.IBM.GetDisabled
+}

@@ -1,6 +1,6 @@
 // Package verdict holds a run's figures against what its scenario expects, and explains each failure.
 //
-// flows.go, figures.go, admin.go, scripts.go and idle.go decide. The other files only find the words, from explain.go on.
+// flows.go, figures.go, admin.go, scripts.go, barred.go and idle.go decide. The other files only find the words, from explain.go on.
 package verdict
 
 import (
@@ -54,6 +54,7 @@ func (e *Evidence) Judge() {
 		e.fail(result.Failure{Check: result.Recovery, Detail: err.Error(), Notes: []string{"That is a fault in mqesim's engine, not in the network."}})
 	}
 	e.Run.Failures = append(e.Run.Failures, e.Programs...)
+	e.judgeBarredGets()
 	expects := make([][]*spec.Expect, len(e.Accounts))
 	for i := range e.Scenario.Expects {
 		for _, flow := range e.Scenario.Expects[i].Flows {
