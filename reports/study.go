@@ -13,6 +13,9 @@ import (
 // manyChannels are enough for a hub's to be worth sizing.
 const manyChannels = 10
 
+// peaksShown is more than one, since a backlog that leaves a hub may pile up higher at the next stop.
+const peaksShown = 3
+
 // Study is a study's result, for people.
 type Study struct{ *study.Result }
 
@@ -23,8 +26,8 @@ func (s Study) Write(page *Page) {
 	})
 	figures := slices.Concat(
 		s.Figures(study.Flow, 0, append([]result.Check{result.LatencyMean, result.LatencyP99}, troubles...)...),
-		s.Figures(study.Queue, 1, result.PeakDepth), s.Figures(study.QMgr, 1, result.PeakDisk),
-		slices.DeleteFunc(s.Figures(study.QMgr, 1, result.PeakChannels), func(f Figure) bool { return f.greatest() < manyChannels }))
+		s.Figures(study.Queue, peaksShown, result.PeakDepth), s.Figures(study.QMgr, peaksShown, result.PeakDisk),
+		slices.DeleteFunc(s.Figures(study.QMgr, peaksShown, result.PeakChannels), func(f Figure) bool { return f.greatest() < manyChannels }))
 	for _, f := range figures {
 		page.Line(Plain("%s", f.Title()))
 		s.writeTable(page, []string{"mean ± 95%", "greatest", only(len(s.Cells) > 1, "against the first")}, func(cell int) []string {
