@@ -7,9 +7,7 @@ package main
 
 import (
 	"errors"
-	"maps"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -31,16 +29,35 @@ const (
 var errFailed = errors.New("the result is a failure")
 
 // commands are made only when they are wanted: making them all would be a twentieth of a small run.
-var commands = map[string]func() *cobra.Command{
-	// On the simulator
-	"init": newInitCommand, "run": newRunCommand, "explain": newExplainCommand,
-	"hunt": newHuntCommand, "study": newStudyCommand, "merge": newMergeCommand,
-	// Without running
-	"route": newRouteCommand, "check": newCheckCommand, "diff": newDiffCommand, "schema": newSchemaCommand,
-	// With real queue managers
-	"credentials": newCredentialsCommand, "serve": newServeCommand, "put": newPutCommand, "get": newGetCommand,
-	"browse": newBrowseCommand, "admin": newAdminCommand, "journal": newJournalCommand,
+var commands = []struct {
+	group, name string
+	build       func() *cobra.Command
+}{
+	{simulating, "init", newInitCommand},
+	{simulating, "run", newRunCommand},
+	{simulating, "explain", newExplainCommand},
+	{simulating, "study", newStudyCommand},
+	{simulating, "hunt", newHuntCommand},
+	{simulating, "merge", newMergeCommand},
+	{analysing, "check", newCheckCommand},
+	{analysing, "route", newRouteCommand},
+	{analysing, "diff", newDiffCommand},
+	{serving, "credentials", newCredentialsCommand},
+	{serving, "serve", newServeCommand},
+	{serving, "put", newPutCommand},
+	{serving, "get", newGetCommand},
+	{serving, "browse", newBrowseCommand},
+	{serving, "admin", newAdminCommand},
+	{serving, "journal", newJournalCommand},
+	{"", "schema", newSchemaCommand},
 }
+
+// The groups of commands, by their titles in the help.
+const (
+	simulating = "On the simulator:"
+	analysing  = "Without running:"
+	serving    = "With real queue managers:"
+)
 
 func main() {
 	tuning.GrowStack()
@@ -49,14 +66,7 @@ func main() {
 
 func execute() status {
 	root := newRootCommand()
-	if len(os.Args) > 1 && commands[os.Args[1]] != nil {
-		root.AddCommand(commands[os.Args[1]]())
-	} else { // Help, completion and the hint for a misspelt name need them all.
-		for _, name := range slices.Sorted(maps.Keys(commands)) {
-			root.AddCommand(commands[name]())
-		}
-		complete(root)
-	}
+	addCommands(root, os.Args[1:])
 	err := root.Execute()
 	switch {
 	case err == nil:
@@ -66,6 +76,25 @@ func execute() status {
 	}
 	complain(err)
 	return badInput
+}
+
+func addCommands(root *cobra.Command, arguments []string) {
+	for _, c := range commands {
+		if len(arguments) > 0 && arguments[0] == c.name {
+			root.AddCommand(c.build())
+			return
+		}
+	}
+	// Help, completion and the hint for a misspelt name need them all.
+	for _, c := range commands {
+		if c.group != "" && !root.ContainsGroup(c.group) {
+			root.AddGroup(&cobra.Group{ID: c.group, Title: c.group})
+		}
+		command := c.build()
+		command.GroupID = c.group
+		root.AddCommand(command)
+	}
+	complete(root)
 }
 
 func newRootCommand() *cobra.Command {
@@ -82,6 +111,7 @@ Exit status: 0 if all is well, 1 for a failure, 2 for bad input or usage.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	cobra.EnableCommandSorting = false // They are listed in the order of their use.
 	root.SetFlagErrorFunc(usageError)
 	return root
 }
