@@ -1,35 +1,50 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/mqesim/mqesim/cmd/mqesim/internal/files"
 	"github.com/mqesim/mqesim/scenarios/examples"
 	"github.com/mqesim/mqesim/scenarios/hunt"
+	"github.com/mqesim/mqesim/topologies/analysis/check"
 )
 
 // complete tells cobra's completion scripts what to offer where any file, their default, will not do.
-func complete(root *cobra.Command) {
-	scenarios := cobra.FixedCompletions([]cobra.Completion{"toml"}, cobra.ShellCompDirectiveFilterFileExt)
-	arguments := map[string]cobra.CompletionFunc{"init": completeExample, "run": scenarios, "explain": scenarios, "study": scenarios}
-	for _, command := range root.Commands() {
-		if completion, known := arguments[command.Name()]; known {
-			command.ValidArgsFunction = completion
-		}
-		flags := map[string]cobra.CompletionFunc{
-			"fail-on": cobra.FixedCompletions([]cobra.Completion{"error", "warning", "note"}, cobra.ShellCompDirectiveNoFileComp),
-			"with":    cobra.FixedCompletions(extraKinds(), cobra.ShellCompDirectiveNoFileComp),
-		}
-		for _, name := range []string{"seed", "seeds", "jobs", "set", "define", "vary", "shard", "message", "to"} {
-			flags[name] = cobra.NoFileCompletions
-		}
-		if command.Name() == "route" {
-			flags["from"] = completeQMgr
-		}
-		for name, completion := range flags {
-			_ = command.RegisterFlagCompletionFunc(name, completion) // It fails for a flag that this command lacks.
-		}
+func complete(command *cobra.Command) {
+	switch command.Name() {
+	case "init":
+		command.ValidArgsFunction = completeExample
+	case "run", "explain", "study":
+		command.ValidArgsFunction = cobra.FixedCompletions([]cobra.Completion{"toml"}, cobra.ShellCompDirectiveFilterFileExt)
 	}
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		_ = command.RegisterFlagCompletionFunc(flag.Name, completionOf(flag)) // It fails only for a flag that is not there.
+	})
+	for _, child := range command.Commands() {
+		complete(child)
+	}
+}
+
+// completionOf goes by the word that stands for the flag's value in the help.
+func completionOf(flag *pflag.Flag) cobra.CompletionFunc {
+	switch word, _ := pflag.UnquoteUsage(flag); {
+	case word == "FILE" || word == "OLD" || flag.Name == "from" && word == "FOLDER":
+		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
+	case word == "DIR" || word == "FOLDER":
+		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+	case word == "QMGR" || flag.Name == "qmgr":
+		return completeQMgr
+	case word == "KINDS":
+		return completeKinds
+	case word == "SEVERITY":
+		return cobra.FixedCompletions(check.SeverityWords, cobra.ShellCompDirectiveNoFileComp)
+	case word == "LEVEL":
+		return cobra.FixedCompletions([]cobra.Completion{"debug", "info", "warn", "error"}, cobra.ShellCompDirectiveNoFileComp)
+	}
+	return cobra.NoFileCompletions
 }
 
 func completeExample(_ *cobra.Command, given []string, _ string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
@@ -42,8 +57,8 @@ func completeExample(_ *cobra.Command, given []string, _ string) (offers []cobra
 }
 
 // completeQMgr offers the first queue manager of each table in the topology that has been typed.
-func completeQMgr(_ *cobra.Command, given []string, _ string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
-	if len(given) == 1 {
+func completeQMgr(command *cobra.Command, given []string, _ string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
+	if len(given) == 1 && strings.Contains(command.Use, "TOPOLOGY") {
 		if topology, err := new(files.Inputs).LoadTopology(given[0], nil); err == nil {
 			for _, qmgr := range topology.Tables() {
 				offers = append(offers, string(qmgr.Name))
@@ -53,10 +68,11 @@ func completeQMgr(_ *cobra.Command, given []string, _ string) (offers []cobra.Co
 	return offers, cobra.ShellCompDirectiveNoFileComp
 }
 
-// extraKinds are the faults that a hunt uses only if it is told to.
-func extraKinds() (offers []cobra.Completion) {
+// completeKinds offers the faults that a hunt uses only if it is told to, after those that have been typed.
+func completeKinds(_ *cobra.Command, _ []string, typed string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
+	before := typed[:strings.LastIndex(typed, ",")+1]
 	for _, kind := range hunt.Optional {
-		offers = append(offers, kind.String())
+		offers = append(offers, before+kind.String())
 	}
-	return offers
+	return offers, cobra.ShellCompDirectiveNoFileComp
 }
