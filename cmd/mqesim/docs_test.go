@@ -28,7 +28,7 @@ var (
 	pace = regexp.MustCompile(`(?m)^((Simulated .* a second\)|Hunted for .*|Made .* runs? in .*)\.|\w+ing: .* left)\n`)
 	// beyond are the commands that no test of a page runs. They are the tests and the builds, which CI runs
 	// itself, or they need IBM MQ, a cluster or GitHub.
-	beyond = regexp.MustCompile(`(?m)^(\w+=('[^']*'|\S*) )*(go (test|install|mod|run \./cmd/release)|tar|dmpmqcfg|slurm/submit\.sh|docker|gh) `)
+	beyond = regexp.MustCompile(`(?m)^(\w+=('[^']*'|\S*) )*(go (test|install|mod|run \./cmd/release)|tar|dmpmqcfg|\S*slurm/submit\.sh|docker|gh) `)
 )
 
 // figuresPage has only benchmarks.
