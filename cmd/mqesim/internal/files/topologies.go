@@ -58,7 +58,8 @@ func (in *Inputs) load(path string, overrides *tomlfile.Overrides) (*topologies.
 	}
 	defer func() { _ = file.Close() }()
 	reader := bufio.NewReader(file)
-	if beginning, _ := reader.Peek(reader.Size()); analysis.IsSaved(beginning) {
+	beginning, peekErr := reader.Peek(reader.Size())
+	if analysis.IsSaved(beginning) {
 		saved, err := analysis.ReadSaved(path, peeked{file, reader})
 		return nil, saved, err
 	}
@@ -67,6 +68,9 @@ func (in *Inputs) load(path string, overrides *tomlfile.Overrides) (*topologies.
 		files = in
 	}
 	topology, err := spec.LoadTopologyFS(files, path, overrides)
+	if err != nil && len(beginning) == 0 && errors.Is(peekErr, io.EOF) { // as a command that failed leaves a file or a pipe
+		err = source.Problems{{Position: source.Position{File: path}, Message: "this file is empty"}}
+	}
 	return topology, nil, err
 }
 
@@ -78,7 +82,7 @@ type peeked struct {
 
 func (p peeked) Read(into []byte) (int, error) { return p.reader.Read(into) }
 
-// reopener is the inputs, with one file already open.
+// reopener is the inputs, with a pipe already open.
 type reopener struct {
 	inputs *Inputs
 	path   string
@@ -91,5 +95,11 @@ func (r reopener) Open(path string) (fs.File, error) {
 	if path == r.path {
 		return r.file, nil
 	}
-	return r.inputs.Open(path)
+	file, err := r.inputs.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = errNotBesidePipe
+	}
+	return file, err
 }
+
+var errNotBesidePipe = errors.New("a pipe has no files beside it; put that version on disk, as git worktree does")
