@@ -10,6 +10,10 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/mqesim/mqesim/internal/tomlfile"
+	"github.com/mqesim/mqesim/scenarios/spec"
+	"github.com/mqesim/mqesim/topologies/analysis/check"
 )
 
 // shown is a command line in the manual, with the folder of the clone in which it is typed.
@@ -55,6 +59,21 @@ func allCommands() *cobra.Command {
 	root := newRootCommand()
 	addCommands(root, nil)
 	return root
+}
+
+func keysOf(schema *tomlfile.Schema) (keys []string) {
+	if schema == nil {
+		return nil
+	}
+	for key, value := range schema.Properties {
+		if keys = append(keys, key); key != "answer" { // Its keys are whatever an inquiry can tell.
+			keys = append(keys, keysOf(value)...)
+		}
+	}
+	for _, form := range schema.AnyOf {
+		keys = append(keys, keysOf(form)...)
+	}
+	return append(keys, keysOf(schema.Items)...)
 }
 
 // These hold for the commands that are too slow to run, or that a sentence only mentions.
@@ -111,5 +130,17 @@ var _ = Describe("In the manual,", func() {
 			})
 		}
 		Expect(missing).To(BeEmpty())
+	})
+
+	It("every key of the files, and every code of a finding, is mentioned", func() {
+		var words []string
+		for _, s := range allShown() {
+			words = append(words, regexp.MustCompile(`\w+`).FindAllString(s.line, -1)...)
+		}
+		wanted := keysOf(spec.Schema())
+		for _, rule := range check.Rules {
+			wanted = append(wanted, string(rule.Code))
+		}
+		Expect(slices.DeleteFunc(wanted, func(word string) bool { return slices.Contains(words, word) })).To(BeEmpty())
 	})
 })
