@@ -66,9 +66,7 @@ func keysOf(schema *tomlfile.Schema) (keys []string) {
 		return nil
 	}
 	for key, value := range schema.Properties {
-		if keys = append(keys, key); key != "answer" { // Its keys are whatever an inquiry can tell.
-			keys = append(keys, keysOf(value)...)
-		}
+		keys = append(append(keys, key), keysOf(value)...)
 	}
 	for _, form := range schema.AnyOf {
 		keys = append(keys, keysOf(form)...)

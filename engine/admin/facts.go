@@ -20,14 +20,46 @@ type Facts map[string]string
 func (f Facts) add(definition any, always ...Field) Facts {
 	for field, value := range reflect.ValueOf(definition).Fields() {
 		switch name := Field(field.Name); {
+		case !told(field):
 		case field.Anonymous:
 			f.add(value.Interface())
-		case slices.Contains(unsent, name) || !field.IsExported():
 		case !value.IsZero() || slices.Contains(always, name):
 			f[name.Key()] = inWords(value)
 		}
 	}
 	return f
+}
+
+// told reports whether a field is given as it is.
+func told(field reflect.StructField) bool {
+	return field.IsExported() && !slices.Contains(unsent, Field(field.Name)) && field.Type != reflect.TypeFor[defs.Handling]() && field.Type != reflect.TypeFor[*defs.Retry]()
+}
+
+// regrouped is what a queue's definition groups otherwise than a topology does.
+type regrouped struct {
+	BackoutThreshold, TriggerDepth, DepthHigh, DepthLow, MaxFailures int64
+	BackoutQueue, InitiationQueue                                    defs.Name
+	Type, Trigger                                                    string
+	TriggerPriority                                                  int
+	Retry                                                            time.Duration
+}
+
+func queueFacts(q *defs.Queue) Facts {
+	r := regrouped{BackoutThreshold: q.BackoutThreshold, BackoutQueue: q.BackoutQueue, DepthHigh: q.Events.High, DepthLow: q.Events.Low}
+	if t := q.Trigger; t.On && t.Type != defs.TriggerNone {
+		r.Trigger, r.TriggerDepth, r.TriggerPriority, r.InitiationQueue = defs.TriggerWords[t.Type], t.Depth, t.Priority, t.InitQ
+	}
+	if q.Listener != nil {
+		r.Type, r.MaxFailures, r.Retry = "listener", q.Listener.Count, q.Listener.Interval
+	}
+	facts := Facts{}.add(*q, "Type", "Storage").add(r)
+	if q.Type == defs.Remote {
+		facts["mode"] = q.Mode.String()
+	}
+	if q.Type != defs.HomeServer && q.IBM == nil {
+		facts["priority"] = strconv.Itoa(q.Priority.Level())
+	}
+	return facts
 }
 
 func inWords(value reflect.Value) string {
@@ -71,7 +103,7 @@ func List(items []string) string { return strings.Join(items, " + ") }
 func FactKeys(kind Kind) []string {
 	switch kind {
 	case Queue:
-		return append(keysIn(reflect.TypeFor[defs.Queue]()), "depth")
+		return slices.Compact(slices.Sorted(slices.Values(slices.Concat(keysIn(reflect.TypeFor[defs.Queue]()), keysIn(reflect.TypeFor[regrouped]()), []string{"depth"}))))
 	case Connection, Bridge:
 		unsaid := func(key string) bool { return key == "form" || key == "fallbacks" }
 		return append(slices.DeleteFunc(keysIn(reflect.TypeFor[defs.Connection]()), unsaid), "alias_only")
@@ -86,16 +118,20 @@ func FactKeys(kind Kind) []string {
 }
 
 func keysIn(definition reflect.Type) (keys []string) {
-	for _, field := range reflect.VisibleFields(definition) {
-		if name := Field(field.Name); field.IsExported() && !field.Anonymous && !slices.Contains(unsent, name) {
-			keys = append(keys, name.Key())
+	for field := range definition.Fields() {
+		switch {
+		case !told(field):
+		case field.Anonymous:
+			keys = append(keys, keysIn(field.Type)...)
+		default:
+			keys = append(keys, Field(field.Name).Key())
 		}
 	}
 	return keys
 }
 
 // worded are the facts whose values are fixed words, which are the same in any letter case.
-var worded = []string{"type", "mode", "storage", "adapter", "channel", "service", "role", "undeliverable", "status"}
+var worded = []string{"type", "mode", "storage", "adapter", "channel", "service", "role", "undeliverable", "status", "trigger"}
 
 // Agree reports whether a fact is as expected: the same words, the same time or size, or a count
 // within a bound. One that is not set is false.

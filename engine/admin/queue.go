@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/route"
@@ -33,6 +32,8 @@ func (s *State) FindQueue(keys Keys) (*defs.Queue, error) {
 		return found, nil
 	case s.isBuiltIn(given):
 		return &defs.Queue{Name: given.Name, Storage: s.table.Defs.Storage}, nil
+	case given.QMgr == "" && s.table.Model(given.Name) != nil:
+		return nil, fmt.Errorf("%s is a model queue, which only the topology can define", given.Name)
 	}
 	return nil, errMissing(Queue, addressOf(given))
 }
@@ -71,12 +72,7 @@ func (s *State) applyToQueue(c *Command) (Effect, error) {
 	effect := Effect{Queue: old}
 	switch c.Action {
 	case Inquire:
-		if effect.Facts = (Facts{}).add(*old, "Type", "Storage"); old.Type == defs.Remote {
-			effect.Facts["mode"] = old.Mode.String()
-		}
-		if old.Type != defs.HomeServer && old.IBM == nil {
-			effect.Facts["priority"] = strconv.Itoa(old.Priority.Level())
-		}
+		effect.Facts = queueFacts(old)
 	case Clear:
 		err = demand(old.Stores(), "the queue stores nothing")
 	case Trigger:
