@@ -2,8 +2,9 @@ package datagram
 
 import (
 	"math"
-	"math/bits"
 	"time"
+
+	"github.com/mqesim/mqesim/internal/units"
 )
 
 // model decides how fast to send, and how much may be in flight. Like BBR, it measures the best
@@ -166,14 +167,7 @@ func (m *model) carried(d time.Duration) int64 {
 	return scale(int64(m.best), int64(d), int64(time.Second))
 }
 
-// scale is a*b/c, for a and b not negative and c positive. It stops at a value that is far above
-// any real rate or size, and can still be multiplied by gains.
+// scale is a*b/c, but stops at a value that is far above any real rate or size, and can still be multiplied by gains.
 func scale(a, b, c int64) int64 {
-	const limit = math.MaxInt64 >> 21
-	high, low := bits.Mul64(uint64(a), uint64(b))
-	if high >= uint64(c) {
-		return limit
-	}
-	quotient, _ := bits.Div64(high, low, uint64(c))
-	return int64(min(quotient, limit))
+	return min(units.Scale(a, b, c), math.MaxInt64>>21)
 }

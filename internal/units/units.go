@@ -3,6 +3,11 @@
 // the same bytes on every processor.
 package units
 
+import (
+	"math"
+	"math/bits"
+)
+
 // Size is a number of bytes.
 type Size int64
 
@@ -39,3 +44,13 @@ type Bound struct {
 
 // Holds reports whether the bound allows value.
 func (b Bound) Holds(value int64) bool { return b.Any || b.Low <= value && value <= b.High }
+
+// Scale is value * times / over, or the largest number if that is too much. The first two are not negative, and over is positive.
+func Scale(value, times, over int64) int64 {
+	high, low := bits.Mul64(uint64(value), uint64(times))
+	if high >= uint64(over) {
+		return math.MaxInt64
+	}
+	quotient, _ := bits.Div64(high, low, uint64(over))
+	return int64(min(quotient, math.MaxInt64))
+}

@@ -1,7 +1,6 @@
 package network
 
 import (
-	"math"
 	"math/bits"
 	"time"
 
@@ -48,12 +47,12 @@ func newConditions(q topologies.Quality) *conditions {
 	rate := int64(q.Bandwidth)
 	q.Jitter = min(q.Jitter, q.Latency)
 	if q.Buffer == (topologies.Buffer{}) {
-		roundTrip := scale(rate, 2*int64(q.Latency), byteTimeAtOneBit)
+		roundTrip := units.Scale(rate, 2*int64(q.Latency), byteTimeAtOneBit)
 		q.Buffer = topologies.Buffer{Bytes: units.Size(roundTrip), Packets: defaultBufferPackets}
 	}
 	return &conditions{
 		byteTime:     time.Duration(byteTimeAtOneBit / rate),
-		byteFraction: uint64(scale(byteTimeAtOneBit%rate, 1<<32, rate)),
+		byteFraction: uint64(units.Scale(byteTimeAtOneBit%rate, 1<<32, rate)),
 		loss:         lossChances(q.Loss, q.Burst),
 		unruly:       q.Duplicate|q.Reorder|q.Corrupt != 0,
 		Quality:      q,
@@ -68,10 +67,10 @@ func lossChances(loss units.Chance, burst topologies.Burst) [3]units.Chance {
 		return [3]units.Chance{loss, loss, loss}
 	}
 	lost, kept := int64(loss), certain-int64(loss)
-	end := min(certain*onePacket/int64(burst), scale(certain, kept, lost), certain)
+	end := min(certain*onePacket/int64(burst), units.Scale(certain, kept, lost), certain)
 	return [3]units.Chance{
 		afterSilence: loss,
-		afterSuccess: units.Chance(scale(end, lost, kept)),
+		afterSuccess: units.Chance(units.Scale(end, lost, kept)),
 		afterLoss:    units.Chance(certain - end),
 	}
 }
@@ -82,14 +81,4 @@ func (c *conditions) timeFor(bytes int64, fraction uint32) (time.Duration, uint3
 	high, low := bits.Mul64(uint64(bytes), c.byteFraction)
 	low, carry := bits.Add64(low, uint64(fraction), 0)
 	return time.Duration(bytes)*c.byteTime + time.Duration((high+carry)<<32|low>>32), uint32(low)
-}
-
-// scale is value * times / over, or the largest number if that is too much.
-func scale(value, times, over int64) int64 {
-	high, low := bits.Mul64(uint64(value), uint64(times))
-	if high >= uint64(over) {
-		return math.MaxInt64
-	}
-	quotient, _ := bits.Div64(high, low, uint64(over))
-	return int64(min(quotient, math.MaxInt64))
 }

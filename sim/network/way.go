@@ -148,7 +148,7 @@ func (w *way) adopt(c *conditions) {
 		w.history = afterSilence
 	}
 	if now := n.clock.Now(); w.freeAt > now {
-		w.freeAt = now + time.Duration(scale(int64(w.freeAt-now), int64(old.Bandwidth), int64(c.Bandwidth)))
+		w.freeAt = now + time.Duration(units.Scale(int64(w.freeAt-now), int64(old.Bandwidth), int64(c.Bandwidth)))
 		if w.first != nil {
 			w.awaitWire(n)
 		}
