@@ -38,8 +38,14 @@ func parseFactor(text string) (spec.Factor, error) {
 	if !found {
 		return factor, errors.New("write TABLE.NAME.KEY=VALUE,VALUE, as in link.radio.loss=0%,2%,10%")
 	}
-	for value := range strings.SplitSeq(values, ",") {
-		factor.Values = append(factor.Values, strings.TrimSpace(value))
+	depth := 0 // A list or a table is one value.
+	for part := range strings.SplitSeq(values, ",") {
+		if depth > 0 {
+			factor.Values[len(factor.Values)-1] += "," + part
+		} else {
+			factor.Values = append(factor.Values, strings.TrimSpace(part))
+		}
+		depth += strings.Count(part, "[") + strings.Count(part, "{") - strings.Count(part, "]") - strings.Count(part, "}")
 	}
 	if err := factor.Check(); err != nil {
 		return factor, fmt.Errorf("%s %w", source.Quote(factor.Key), err)
