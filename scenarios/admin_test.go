@@ -120,6 +120,17 @@ var _ = Describe("an admin message", func() {
 		Entry("if a name in its answer is in another case", "answered with name Q", pushed, admins(on("B", "20s", "inquire", `queue = "Q", answer = { name = "q" }`))),
 	)
 
+	It("may raise a priority, so that later messages pass those that wait", func() {
+		passes(pushed, ten, strike(`kind = "partition", between = ["A", "B"], at = 0, for = "1m"`),
+			admins(on("A", "4500ms", "update", `queue = { name = "Out", priority = 9 }`)))
+	})
+
+	It("answers about a queue's consumers by the keys of a topology", func() {
+		const keys = `backout_threshold = 3, backout_queue = "DeadLetterQ", trigger = "depth", trigger_depth = 4, trigger_priority = 2, initiation_queue = "I", depth_high = 50, depth_low = 5`
+		passes(`qmgr = [{ name = "A", event_queue = "I", queues = [{ name = "I" }, { name = "Q" }, { name = "R", `+keys+` }] }]`, local,
+			admins(on("A", "1s", "inquire", `queue = "R", answer = { type = "local", `+keys+` }`)))
+	})
+
 	It("inquires about each kind of object", func() {
 		passes(pulled, ten, set("qmgr.B.queue.Q", `aliases=["Old", "Older"]`, "max_message_size=4KiB"), admins(
 			on("B", "1m", "inquire", `queue = "Q", answer = { type = "local", depth = 10, max_message_size = 4096, aliases = ["Old", "Older"] }`),

@@ -41,7 +41,7 @@ func (q *queueWatch) arrivedOther(a *engine.Arrival) {
 	} else if passed > 0 {
 		hops = passed - 1 + min(a.Hops, 1)
 	}
-	r.ledger.Stored(r.apps.Stamp(m), &q.book, hops, relays, ledger.Reason(a.Reason), r.now())
+	r.ledger.Stored(r.apps.Stamp(m), ledger.Priority(m.Priority), &q.book, hops, relays, ledger.Reason(a.Reason), r.now())
 }
 
 func (r *run) noteAlert(key result.Alert) {

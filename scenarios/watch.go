@@ -168,7 +168,7 @@ func (q *queueWatch) Arrived(a *engine.Arrival) {
 		q.arrivedOther(a)
 		return
 	}
-	r.ledger.Stored(a.Message.Body, &q.book, a.Hops, r.relays, ledger.Reason(a.Reason), r.now()-q.late)
+	r.ledger.Stored(a.Message.Body, ledger.Priority(a.Message.Priority), &q.book, a.Hops, r.relays, ledger.Reason(a.Reason), r.now()-q.late)
 }
 
 func (q *queueWatch) Expired(m *message.Message) {

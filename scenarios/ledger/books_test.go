@@ -44,8 +44,9 @@ func newBooks() *books {
 
 type message struct {
 	*books
-	serial ledger.Serial
-	body   []byte
+	serial   ledger.Serial
+	body     []byte
+	priority ledger.Priority
 }
 
 // put begins a put, which is yet to be answered.
@@ -88,7 +89,7 @@ func (m message) changed(place int) message {
 }
 
 func (m message) stored(queue *ledger.Queue, hops int64, relays ...string) message {
-	m.Stored(m.body, queue, hops, relays, 0, m.now)
+	m.Stored(m.body, m.priority, queue, hops, relays, 0, m.now)
 	return m
 }
 

@@ -109,7 +109,7 @@ func (c *chunk) ended() bool {
 
 // marks are a record's small fields as one number.
 func (r *record) marks() int64 {
-	return int64(r.answer) | int64(r.seen)<<8 | int64(r.copies)<<24 | int64(r.reason)<<32
+	return int64(r.answer) | int64(r.seen)<<8 | int64(r.copies)<<24 | int64(r.reason)<<32 | int64(r.priority)<<40
 }
 
 // pack writes how each record differs from the one before, which is mostly by little.
@@ -142,6 +142,7 @@ func (c *chunk) unpack(steps []*step) {
 		r.trail = steps[int64(last.trail.id)+next()]
 		marks := next() ^ last.marks()
 		r.answer, r.seen, r.copies, r.reason = Answer(marks), sightings(marks>>8), uint8(marks>>24), Reason(marks>>32)
+		r.priority = Priority(marks >> 40)
 		if last = r; c.putAt != nil {
 			c.putAt[i] = r.due + time.Duration(next())
 		}

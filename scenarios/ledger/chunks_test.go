@@ -13,7 +13,7 @@ import (
 
 var _ = ginkgo.Describe("Packing", func() {
 	ginkgo.It("gives back every field of a record", func() {
-		Expect(reflect.TypeFor[record]().NumField()).To(Equal(7), "pack a new field too")
+		Expect(reflect.TypeFor[record]().NumField()).To(Equal(8), "pack a new field too")
 		draws, steps := random.New(1), make([]*step, 1000)
 		for id := range steps {
 			steps[id] = &step{id: stepID(id)}
@@ -21,7 +21,7 @@ var _ = ginkgo.Describe("Packing", func() {
 		c := chunk{records: new([chunkSize]record), putAt: new([chunkSize]time.Duration)}
 		for i := range c.records {
 			draw := func() uint64 { return draws.Uint64() >> draws.Below(64) }
-			c.records[i] = record{time.Duration(draw()), time.Duration(draw()), steps[draw()%uint64(len(steps))], Answer(draw()), sightings(draw()), uint8(draw()), Reason(draw())}
+			c.records[i] = record{time.Duration(draw()), time.Duration(draw()), steps[draw()%uint64(len(steps))], Answer(draw()), sightings(draw()), uint8(draw()), Reason(draw()), Priority(draw())}
 			c.putAt[i] = time.Duration(draw())
 		}
 		again := chunk{records: new([chunkSize]record), putAt: new([chunkSize]time.Duration), packed: c.pack(nil)}

@@ -78,6 +78,18 @@ var _ = DescribeTable("reordered counts", countsAre,
 		second.stored(target, 1).got(target)
 		first.got(target)
 	}, counts{"delivered": 2}),
+	Entry("only among those that their first queue gave one priority", func(b *books) {
+		var all []message
+		for _, priority := range []ledger.Priority{5, 5, 9, 9, 5} {
+			m := b.accepted()
+			m.priority = priority
+			all = append(all, m.stored(outbox, 0))
+		}
+		for _, place := range []int{2, 1, 3, 0, 4} {
+			all[place].priority = ledger.Priority(place)
+			all[place].stored(target, 1).got(target)
+		}
+	}, counts{"delivered": 5, "reordered": 1}),
 	Entry("no second copy", func(b *books) {
 		first := b.accepted().stored(target, 1).got(target)
 		b.accepted().stored(target, 1).got(target)

@@ -15,6 +15,8 @@ type record struct {
 	seen   sightings
 	copies uint8 // delivered or dead-lettered
 	reason Reason
+	// priority is what its first queue gave it.
+	priority Priority
 }
 
 // sightings are all that has been seen of a message.

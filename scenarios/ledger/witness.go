@@ -4,9 +4,27 @@ import "time"
 
 // landing is what has come of one stream to one local queue.
 type landing struct {
-	queue    *Queue
+	queue *Queue
+	// latest is among the messages of one priority. A stream has others only if the default that it takes changes.
 	latest   Serial
+	priority Priority
 	rightful bool
+	others   *[priorities]Serial
+}
+
+// Priority is one more than a message's level, or 0 if that is not known.
+type Priority uint8
+
+const priorities = 11
+
+func (l *landing) turnTo(priority Priority) {
+	if l.latest > 0 && l.others == nil {
+		l.others = new([priorities]Serial)
+	}
+	if l.others != nil {
+		l.others[l.priority], l.latest = l.latest, l.others[priority]
+	}
+	l.priority = priority
 }
 
 func (s *Stream) landingOn(queue *Queue) *landing {
@@ -33,6 +51,9 @@ func (s *Stream) land(r *record, serial Serial, queue *Queue) {
 	if !landing.rightful {
 		r.seen |= misdelivered
 	}
+	if r.priority != landing.priority {
+		landing.turnTo(r.priority)
+	}
 	if r.seen&landed == 0 && serial < landing.latest {
 		r.seen |= reordered
 	}
@@ -40,13 +61,16 @@ func (s *Stream) land(r *record, serial Serial, queue *Queue) {
 }
 
 // Stored takes the engine's word that it has stored a message, which has crossed so many channels,
-// the last of them through these relays. A power loss can make it say so twice.
-func (l *Ledger) Stored(body []byte, queue *Queue, hops int64, relays []string, reason Reason, now time.Duration) {
+// the last of them through these relays. A power loss can make it say so twice. Only its first word on the priority counts.
+func (l *Ledger) Stored(body []byte, priority Priority, queue *Queue, hops int64, relays []string, reason Reason, now time.Duration) {
 	serial := l.SerialOf(body)
 	if serial < 0 {
 		return
 	}
 	r := l.record(serial)
+	if r.priority == 0 {
+		r.priority = min(priority, priorities-1)
+	}
 	end := r.trail
 	if reason != 0 && end.parent != nil && end.queue.Kind != Transit && end.queue.Owner == queue.Owner {
 		hops, relays = end.hops, end.relays() // it was backed out, so it has come as far as before

@@ -104,7 +104,7 @@ var _ = DescribeTable("a broken engine fails the run",
 		result.Lost, "1 of 2 messages", "It was accepted, but never stored."),
 	Entry("if it calls one expired that is not", func(b *broken) {
 		b.hand(&b.right, b.first)
-		b.Stored(b.second, &b.right, 0, nil, 0, 0)
+		b.Stored(b.second, 0, &b.right, 0, nil, 0, 0)
 		b.Expired(b.second, &b.right, 0)
 	}, result.Lost, "1 of 2 messages", "It was last seen on Q@A."),
 	Entry("if it repeats one", func(b *broken) { b.hand(&b.right, b.first, b.second, b.first) },
