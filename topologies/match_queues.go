@@ -51,6 +51,15 @@ func (e entry) within(scope Scope) bool {
 	return (e.queue.Type == defs.Local || scope == AnyByName) && (e.label == e.queue.Name || scope == LocalByNameOrAlias)
 }
 
+// openToPatterns keeps applications from dead-letter and backout queues too: a consumer that came
+// upon one would make what lies there count as delivered.
+func (e entry) openToPatterns(model *Model, scope Scope) bool {
+	if e.queue.Type != defs.Local && e.queue.IBM == nil {
+		return true
+	}
+	return !model.BuiltIn(e.queue.Name) && e.queue.Lifetime == 0 && (scope == AnyByName || !model.Table().SetsAside(e.queue))
+}
+
 func (m *Matcher) catalogueOf(model *Model) *catalogue {
 	if c, found := m.catalogues[model]; found {
 		return c
@@ -123,7 +132,7 @@ func (m *Matcher) queuesOf(model *Model, a AddressPattern, scope Scope) (found [
 	seen := map[defs.Name]bool{}
 	for _, place := range c.index.Select(a.Queue) {
 		e := c.entries[place]
-		if e.within(scope) && !seen[e.queue.Name] && (a.Queue.IsExact() || !model.BuiltIn(e.queue.Name) && e.queue.Lifetime == 0 || e.queue.Type != defs.Local && e.queue.IBM == nil) {
+		if e.within(scope) && !seen[e.queue.Name] && (a.Queue.IsExact() || e.openToPatterns(model, scope)) {
 			seen[e.queue.Name], found = true, append(found, e.queue.Name)
 		}
 	}
