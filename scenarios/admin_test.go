@@ -229,3 +229,13 @@ var _ = Describe("an admin message to IBM MQ or its gateway", func() {
 		Expect(r.Admin[1].Problem).To(ContainSubstring("come from its scripts"))
 	})
 })
+
+var _ = DescribeTable("an admin message that another queue manager than its target takes fails the run",
+	func(way, taker string) {
+		r := run(`qmgr = [{ name = "A", connections = [`+way+`] }, { name = "B" }, { name = "X", connections = [{ name = "A" }]`+taker+` }]`,
+			`flow = [{ from = "A", to = "AdminReplyQ", count = 1 }]`, `admin = [{ from = "A", qmgr = "B", action = "create", queue = { name = "New" } }]`)
+		Expect(r.Failures).To(HaveExactElements(HaveField("Detail", `"create queue New" at B was misdelivered: it came to X`)))
+	},
+	Entry("by an alias", `{ name = "X", aliases = "B" }`, ""),
+	Entry("as it is external", `{ name = "X" }, { name = "B", via = "X" }`, ", external = true"),
+)

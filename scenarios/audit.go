@@ -60,6 +60,9 @@ func (r *run) audit() (deeds []result.Deed) {
 			}
 			r.unanswered(&deed, e, trails[e.Target])
 		}
+		if e.Astray != "" && deed.Outcome != result.Repeated {
+			deed.Outcome, deed.Problem = result.Astray, "it came to "+string(e.Astray)
+		}
 		deeds = append(deeds, deed)
 	}
 	return deeds

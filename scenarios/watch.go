@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/mqesim/mqesim/engine"
+	"github.com/mqesim/mqesim/engine/admin"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/journal"
 	"github.com/mqesim/mqesim/engine/message"
@@ -41,10 +42,12 @@ type queueWatch struct {
 	depth int64
 	// quiet marks a queue of events or triggers, whose comings and goings are no progress.
 	quiet bool
-	gauge *gauge // own, unless an earlier queue has the same name
-	own   gauge
-	def   *defs.Queue
-	book  ledger.Queue
+	// commands marks the queue that takes admin messages.
+	commands bool
+	gauge    *gauge // own, unless an earlier queue has the same name
+	own      gauge
+	def      *defs.Queue
+	book     ledger.Queue
 	// late is how long ago a real process did what it is being told. It is negative after the run's end.
 	late time.Duration
 }
@@ -91,6 +94,9 @@ func (w *nodeWatch) queue(def *defs.Queue) *queueWatch {
 		q.book.Kind = ledger.Transit
 	} else if w.node.Table().SetsAside(def) {
 		q.book.Kind = ledger.DeadLetter
+	}
+	if requests, _ := admin.Queues(&w.node.Defs); def.Type == defs.Local {
+		q.commands = name == requests
 	}
 	if q.gauge == nil {
 		q.own, q.gauge = gauge{name: name, emptyAt: -1}, &q.own
@@ -164,11 +170,25 @@ func (q *queueWatch) Arrived(a *engine.Arrival) {
 	for _, relay := range a.Relays {
 		r.relays = append(r.relays, string(relay.Name))
 	}
+	if q.commands {
+		r.operators.CameTo(defs.Name(q.book.Owner), a.Message)
+	}
+	if a.Reason != defs.OK && q.book.Kind == ledger.Local {
+		q.noteIfSetsAside()
+	}
 	if m := a.Message; len(m.Topic) > 0 || m.Kind.Made() {
 		q.arrivedOther(a)
 		return
 	}
 	r.ledger.Stored(a.Message.Body, ledger.Priority(a.Message.Priority), &q.book, a.Hops, r.relays, ledger.Reason(a.Reason), r.now()-q.late)
+}
+
+// noteIfSetsAside is for a queue that an admin message has made a backout queue.
+func (q *queueWatch) noteIfSetsAside() {
+	owner, _ := q.run.scenario.Topology.Find(defs.Name(q.book.Owner))
+	if qm := q.run.world.Nodes[owner].Engine(); qm != nil && qm.Table().SetsAside(q.def) {
+		q.book.Kind = ledger.DeadLetter
+	}
 }
 
 func (q *queueWatch) Expired(m *message.Message) {

@@ -42,6 +42,8 @@ type Errand struct {
 	RepliedAt time.Duration
 	// Replies are the ids of the replies.
 	Replies []message.ID
+	// Astray is the queue manager that it came to, if that is not its target.
+	Astray defs.Name
 
 	over bool
 }
@@ -66,6 +68,20 @@ func (o *Operators) Send(def *spec.Admin) {
 		})).Set(e.DueAt)
 	}
 	o.Defs = append(o.Defs, def)
+}
+
+// CameTo notes a message on a queue manager's queue for commands. A reply does not say who made it.
+func (o *Operators) CameTo(qmgr defs.Name, m *message.Message) {
+	if e := o.errandOf(m); e != nil && admin.IsBody(m.Body) && o.World.Nodes[e.Target].Name != qmgr {
+		e.Astray = qmgr
+	}
+}
+
+func (o *Operators) errandOf(m *message.Message) *Errand {
+	if number, err := strconv.Atoi(string(m.CorrelationID)); err == nil && number >= 0 && number < len(o.Errands) {
+		return o.Errands[number]
+	}
+	return nil
 }
 
 func (o *Operators) end(e *Errand) {
@@ -199,12 +215,11 @@ func (d *desk) Answer(answer *engine.Answer) {
 }
 
 func (d *desk) note(m *message.Message) {
-	number, err := strconv.Atoi(string(m.CorrelationID))
+	e := d.errandOf(m)
 	reply, unreadable := admin.Read[admin.Reply](m.Body)
-	if err != nil || unreadable != nil || number < 0 || number >= len(d.Errands) {
+	if e == nil || unreadable != nil {
 		return
 	}
-	e := d.Errands[number]
 	if e.Reply == nil {
 		e.Reply, e.RepliedAt = reply, d.now()
 	}

@@ -17,6 +17,8 @@ const (
 	Unanswered Outcome = "unanswered"
 	// Repeated was answered more than once. No expectation allows that.
 	Repeated Outcome = "repeated"
+	// Astray came to another queue manager than its target. Only AnyOutcome allows that.
+	Astray Outcome = "misdelivered"
 	// AnyOutcome is only for expectations.
 	AnyOutcome Outcome = "any"
 )

@@ -36,7 +36,7 @@ func Admins(tables []*spec.Admin, deeds []result.Deed) (failures []result.Failur
 
 var outcomeWords = map[result.Outcome]string{
 	result.Done: "was done", result.Failed: "failed", result.NotSent: "was refused",
-	result.Unanswered: "was never answered", result.Repeated: "was applied more than once",
+	result.Unanswered: "was never answered", result.Repeated: "was applied more than once", result.Astray: "was misdelivered",
 }
 
 func complaint(def *spec.Admin, d *result.Deed) string {
@@ -63,6 +63,8 @@ func adminNotes(def *spec.Admin, d *result.Deed) []string {
 	switch {
 	case d.Outcome == def.Expect:
 		return append(notes, "The whole answer was: "+admin.Facts(d.Answer).String()+".")
+	case d.Outcome == result.Astray:
+		return append(notes, fmt.Sprintf("An alias or an external queue manager on the way takes what is addressed to %s.", d.QMgr))
 	case d.From == d.QMgr && d.Outcome != result.Failed: // it needs no route
 	case d.Outcome == result.Unanswered && d.Taken != nil:
 		return append(notes, fmt.Sprintf("%s took it at %s, so it is the way back to %s that is missing.", d.QMgr, units.FormatDuration(time.Duration(*d.Taken)), d.From))
