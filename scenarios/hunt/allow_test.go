@@ -44,6 +44,8 @@ var _ = Describe("what a hunt allows", func() {
 			`admin = [{ qmgr = "B", action = "create", queue = { name = "Other" } }]`),
 		Entry("for a backout threshold", "are dead-lettered", pushing("", `undeliverable = "dead-letter"`), forwarding),
 		Entry("for not being persistent", "are lost", channel, toQ("")),
+		Entry("for a channel that ends before the flow's own start", "get stuck", strings.Replace(channel, "DISCINT(0)", "DISCINT(6000)", 1),
+			toQ(`start = "2h", size = 8, persistent = true`)),
 		Entry("for a topic that no flow has", "by their consumer", alone(`{ name = "Q" }`), publishing, `consumer = [{ queue = "Q", topic = "b" }]`),
 		Entry("for a consumer's first machine", "by their consumer",
 			`qmgr = [{ name = "B", connections = [{ name = "A" }] }, { name = "C" }, { name = "A", queues = [{ name = "Q" }] }]`,

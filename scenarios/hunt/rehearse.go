@@ -25,7 +25,7 @@ func (g *ground) rehearsals(o Options) (plans []*plan) {
 		if until := r.given.Until; until > 0 && f.Every > 0 {
 			f.Count = max(1, min(f.Count, int64((until-f.Start.Low)/f.Every)))
 		}
-		if p.addFlow(f); !p.isStricter(r) {
+		if p.addFlow(f); !p.isStricter(r) && !f.mayFindChannelEnded() {
 			continue
 		}
 		for _, a := range g.admins {
@@ -48,6 +48,13 @@ func (p *plan) isStricter(r flowRoute) bool {
 	usual.addFlow(p.narrow(r.given, r.trip, false))
 	return !slices.EqualFunc(slices.Concat(p.flows, p.outputs()), slices.Concat(usual.flows, usual.outputs()),
 		func(a, b flow) bool { return slices.Equal(a.allowed, b.allowed) })
+}
+
+// mayFindChannelEnded reports whether the flow leaves a channel of IBM MQ idle for longer than other
+// trials do. Unlike MQe's, such a channel may end for good.
+func (f *flow) mayFindChannelEnded() bool {
+	return max(f.Start.Low, f.Every) > time.Second &&
+		slices.ContainsFunc(f.route.stores, func(s store) bool { return s.queue.IBM != nil && s.queue.IBM.Transmission })
 }
 
 // opening is when a trial should begin a flow, if it would test little before the scenario's own
