@@ -47,11 +47,13 @@ type subscription struct {
 	to       defs.Address
 }
 
-// retained is a topic's last retained publication. Its note is empty if it is not persistent.
+// retained is a topic's last retained publication. If that is not persistent, its note has only
+// what tells it from others, and a restart leaves it hollow.
 type retained struct {
-	order entryID
-	data  []byte
-	note  *note
+	order  entryID
+	data   []byte
+	note   *note
+	hollow bool
 }
 
 func (q *QueueManager) brokerOf() *broker {
@@ -193,6 +195,8 @@ func (b *broker) take(m *message.Message) refusal {
 			own.Kind = message.Retained
 		}
 		return b.publish(&own)
+	case len(m.Topic) > 0:
+		b.refill(m)
 	}
 	b.q.commit(&b.unit)
 	return refusal{}
@@ -212,6 +216,27 @@ func (b *broker) hasHad(m *message.Message) bool {
 	return had.ID == m.ID || had.Sender() != m.Sender()
 }
 
+// refill takes back a publication that a restart left hollow. The subscriptions here that are not
+// durable have all begun since, and so lack it.
+func (b *broker) refill(replayed *message.Message) {
+	r, m := b.retained.At(topic.Topic(replayed.Topic)), *replayed
+	var had message.Message
+	if !r.hollow || had.Decode(r.data) != nil || had.ID != m.ID {
+		return
+	}
+	m.Kind = message.Retained
+	r.data, r.hollow = m.Append(nil), false
+	for _, pair := range b.tree.Match(nil, topic.Topic(m.Topic)) {
+		if in := pair[durability(false)]; in != nil {
+			for _, alike := range in.own.Match(nil, m.Fields) {
+				for _, s := range *alike {
+					b.insist(s.to, s.copyOf(&m))
+				}
+			}
+		}
+	}
+}
+
 // retain keeps a publication that is being committed, if it asks for that.
 func (b *broker) retain(m *message.Message) {
 	if m.Kind != message.Retained {
@@ -219,11 +244,12 @@ func (b *broker) retain(m *message.Message) {
 	}
 	q, r := b.q, b.retainedOn(topic.Topic(m.Topic))
 	q.lastEntry++
-	if r.order, r.data = q.lastEntry, m.Append(r.data[:0]); m.NonPersistent {
-		q.setNote(r.note, nil)
-	} else {
-		q.setNote(r.note, q.appendRetained(codec.AppendNumber(nil, r.order), r.data))
+	r.order, r.data, r.hollow = q.lastEntry, m.Append(r.data[:0]), false
+	kept := r.data
+	if m.NonPersistent { // a neighbour may replay it, or an earlier one, which durable subscriptions have had
+		kept = (&message.Message{ID: m.ID, Brokers: m.Brokers, NonPersistent: true}).Append(nil)
 	}
+	q.setNote(r.note, q.appendRetained(codec.AppendNumber(nil, r.order), kept))
 	q.dependOnNotes()
 }
 
@@ -241,7 +267,7 @@ func (b *broker) replay(pattern topic.Pattern, show func(*message.Message)) {
 	slices.SortFunc(found, func(a, b *retained) int { return cmp.Compare(a.order, b.order) })
 	for _, r := range found {
 		var m message.Message
-		if r.data != nil && m.Decode(r.data) == nil && (m.Expires == 0 || m.Expires > b.q.host.Wall()) {
+		if r.data != nil && !r.hollow && m.Decode(r.data) == nil && (m.Expires == 0 || m.Expires > b.q.host.Wall()) {
 			show(&m)
 		}
 	}

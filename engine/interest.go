@@ -244,6 +244,8 @@ func (b *broker) restore(n *note) {
 		r := b.retainedOn(topic.Topic(n.name))
 		r.order = entryID(value.Number())
 		r.data, _ = b.q.readRetained(value.Rest()) // recovery has seen that it opens
+		var m message.Message
+		r.hollow = m.Decode(r.data) == nil && m.NonPersistent
 		b.q.lastEntry = max(b.q.lastEntry, r.order)
 	default:
 		durable := key.Flag()

@@ -180,3 +180,15 @@ var _ = It("explain follows a request through its rollbacks to its reply", func(
 	}
 	Expect(told).To(Equal([]string{"taken f:A:4", "fault_began", "rolled_back f:A:4", "taken f:A:4", "derived c:B:4 f:A:4", "taken c:B:4", "answered f:A:4"}))
 })
+
+var _ = DescribeTable("a restart that forgets a retained publication which is not persistent repeats none to a durable subscriber",
+	func(second, expect string) {
+		const retained = `topic = "a", retain = true, persistent = false, count = 1`
+		passes(`qmgr = [{ name = "A", connections = [{ name = "B" }] }, { name = "B", parent = "A", connections = [{ name = "A" }], queues = [{ name = "Q" }, { name = "R" }] }]`,
+			`flow = [{ from = "A", start = "5s", `+retained+` }, { from = "`+second+`", start = "9s", `+retained+` }]`,
+			`consumer = [{ name = "lasting", queue = "Q", topic = "a" }, { name = "late", queue = "R", topic = "#", durable = false, start = "1m" }]`,
+			`fault = [{ kind = "crash", qmgr = "B", at = "30s", for = "1s" }]`, demanding(`consumer = "lasting", commits = 2`, `consumer = "late", `+expect))
+	},
+	Entry("if it came from a neighbour, which gives it to a later subscriber", "A", "commits = 1"),
+	Entry("if it was the broker's own", "B", "commits = 0"),
+)
