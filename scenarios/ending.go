@@ -34,11 +34,15 @@ func (r *run) checkStall() {
 
 // drained asks first whichever last said no, since a yes takes long.
 func (r *run) drained() bool {
-	if r.restless = r.restless && !r.apps.AtRest(); r.restless || !r.nodesDrained() {
+	if r.restless = r.restless && !r.atRest(); r.restless || !r.nodesDrained() {
 		return false
 	}
-	r.restless = !r.apps.AtRest()
+	r.restless = !r.atRest()
 	return !r.restless
+}
+
+func (r *run) atRest() bool {
+	return !r.lastSeeking.Any(len(r.fetchers), func(i int) bool { return r.fetchers[i].Seeking() }) && r.apps.AtRest()
 }
 
 func (r *run) nodesDrained() bool {

@@ -42,6 +42,10 @@ var _ = Describe("a consumer on another queue manager than its queue's", func() 
 			`expect = [{ flow = "g", delivered_to = "Q@C" }, { flow = "g", handled_max = "< 1m" }]`)
 	})
 
+	It("is given time to get there, though the run has nothing else to do", func() {
+		passes(direct, `flow = [{ from = "A", to = "AdminReplyQ", count = 1 }]`, fetches, `fault = [{ kind = "crash", qmgr = "B", at = 0, for = "1s" }]`)
+	})
+
 	DescribeTable("fails the run if it never gets there",
 		func(reason, network string) {
 			r := run(network, local, fetches)

@@ -57,6 +57,8 @@ type run struct {
 	stopped      bool
 	// lastBusy is the queue manager that was last found to have work left.
 	lastBusy collections.Cursor
+	// lastSeeking is the fetcher that was last found to be trying for its queue.
+	lastSeeking collections.Cursor
 	// restless says that it was a consumer that was last found to.
 	restless bool
 	// watchDepth, if set, gives what is to be told of each change in the depth of a queue.

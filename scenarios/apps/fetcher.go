@@ -178,6 +178,11 @@ func (r *Run) gotFrom(on topologies.ID, address defs.Address, named *ledger.Queu
 	return named
 }
 
+// Seeking reports whether it has yet to reach its queue, and may still do so.
+func (f *Fetcher) Seeking() bool {
+	return !f.reached && f.refusal == defs.Unreachable && f.node.State() != sim.Down
+}
+
 // Unreached gives a failure for each consumer with a fetcher that never reached its queue. The
 // messages that lie there count as delivered, so nothing else would show it. left reports whether any do.
 func Unreached(fetchers []*Fetcher, left func(spec.QueueRef) bool) (failures []result.Failure) {
