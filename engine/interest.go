@@ -165,7 +165,7 @@ func (in *interest) noteName(n *neighbour) string {
 
 // heed takes a message from a neighbour that is no publication.
 func (b *broker) heed(m *message.Message) {
-	if m.Kind != message.Join && m.Kind != message.Interest && m.Kind != message.Disinterest || m.Sender() == "" {
+	if !m.Kind.BetweenBrokers() || m.Sender() == "" {
 		return
 	}
 	q, n := b.q, b.neighbour(m.Sender())

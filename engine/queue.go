@@ -162,7 +162,7 @@ func (q *QueueManager) enter(e *entry, m *message.Message, p *place) {
 	if p.reason != defs.OK {
 		e.expires = 0 // a dead letter waits for somebody to look at it
 	}
-	if e.expires == 0 && def.Expiry > 0 {
+	if e.expires == 0 && def.Expiry > 0 && !m.Kind.BetweenBrokers() { // a broker says each thing once
 		e.expires = q.host.Wall().Add(def.Expiry)
 	}
 	q.add(e)

@@ -41,6 +41,9 @@ const (
 // Made reports whether a queue manager made the message.
 func (k Kind) Made() bool { return k >= ArrivalReport }
 
+// BetweenBrokers reports whether it tells a broker what a neighbour wants.
+func (k Kind) BetweenBrokers() bool { return Join <= k && k <= Disinterest }
+
 // Reports is a set of the kinds of report.
 type Reports uint8
 
