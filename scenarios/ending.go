@@ -51,8 +51,13 @@ func (r *run) nodesDrained() bool {
 
 func (w *nodeWatch) hasWork() bool {
 	qm, err := w.inspect()
-	if err != nil || w.node.State() == sim.Stopping || qm.Busy() {
+	if err != nil || w.node.State() == sim.Stopping || qm.Busy() || w.hasYetToSubscribe() {
 		return true
 	}
 	return w.lastBusy.Any(len(w.consumed), func(i int) bool { return qm.Reserve(w.consumed[i]).Depth() > 0 })
+}
+
+// hasYetToSubscribe is for a broker that is starting, and may never have told of its own subscriptions.
+func (w *nodeWatch) hasYetToSubscribe() bool {
+	return w.node.State() == sim.Down && w.node.Engine() != nil && len(w.node.Defs.Subscriptions) > 0
 }

@@ -192,3 +192,12 @@ var _ = DescribeTable("a restart that forgets a retained publication which is no
 	Entry("if it came from a neighbour, which gives it to a later subscriber", "A", "commits = 1"),
 	Entry("if it was the broker's own", "B", "commits = 0"),
 )
+
+var _ = DescribeTable("a subscription reaches the publisher's broker",
+	func(parts ...string) {
+		passSeeds(20, append(parts, duplex, news, heard, set("qmgr.B", `subscriptions=[{name="s",topic="a/+",to="R"}]`))...)
+	},
+	Entry("though it waits for longer than a queue on its way keeps messages", set("qmgr.B.queue.Home", "expiry=5s"), ofFlow("start=5m"),
+		`fault = [{ kind = "crash", qmgr = "A", at = 0, for = "1m" }]`),
+	Entry("before the run ends, though its own starts last of all", set("qmgr.B", "sync_time=10ms"), `fault = [{ kind = "power-loss", qmgr = "B", at = "1ms", for = "1m" }]`),
+)
