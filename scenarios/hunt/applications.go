@@ -60,11 +60,39 @@ func (g *ground) takePatterns() {
 				f.route.merge(g.sideRoute(source, address))
 			}
 		}
+		f.route.apart = f.route.apart || p.consumers[def.Consumer-1].Reply && g.repliesMayPass(def.Sources)
 		p.outputs, p.paths = append(p.outputs, f), append(p.paths, f.route.paths...)
 	}
 	if g.patterns = p; p.backsOut {
 		g.setAside = append(g.setAside, "what a backout threshold sets aside, which faults alone can bring about")
 	}
+}
+
+// repliesMayPass reports whether a reply from one of these can overtake another on its way to some flow.
+func (g *ground) repliesMayPass(servers []topologies.ID) bool {
+	for i := range g.base.Flows {
+		if f := &g.base.Flows[i]; f.ReplyTo.Queue != "" {
+			for _, source := range g.ofEachModel(f.Sources) {
+				if slices.ContainsFunc(g.ofEachModel(servers), func(server topologies.ID) bool {
+					back := g.sideRoute(server, g.homeOf(f, source))
+					return back.apart || back.balanced
+				}) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+// homeOf is where a flow's replies and reports go.
+func (g *ground) homeOf(f *spec.Flow, source topologies.ID) defs.Address {
+	qmgr := g.base.Topology.QMgrs[source]
+	home := defs.Address{Queue: f.ReplyTo.Queue, QMgr: qmgr.Name}
+	if qmgr.ModelQueue(home.Queue) != nil {
+		home.Queue = defs.DynamicName(home.Queue, "1")
+	}
+	return home
 }
 
 // sideRoute is routeOf for what is no flow's own route, and so is not counted.
@@ -110,12 +138,8 @@ func (g *ground) routeFor(f *flow, source topologies.ID, address defs.Address) (
 		}
 	}
 	if f.ReplyTo.Queue != "" {
-		home := defs.Address{Queue: f.ReplyTo.Queue, QMgr: t.QMgrs[source].Name}
-		if t.QMgrs[source].ModelQueue(home.Queue) != nil {
-			home.Queue = defs.DynamicName(home.Queue, "1")
-		}
 		for _, end := range r.ends {
-			back := g.sideRoute(end.Owner, home)
+			back := g.sideRoute(end.Owner, g.homeOf(&f.Flow, source))
 			r.paths, r.returnExpires = slices.Concat(r.paths, back.paths), r.returnExpires || back.expires()
 		}
 	}
