@@ -152,6 +152,9 @@ func pathOf(fate analysis.Fate, label func(defs.Name) string) string {
 	stops, stores := make([]string, len(fate.Path)), fate.Stores
 	for i, qmgr := range fate.Path {
 		stops[i] = label(qmgr)
+		if len(stores) > 0 && stores[0].Queue.QMgr == qmgr && stores[0].Service != "" {
+			stops[i] = "(" + stores[0].Service + ") " + stops[i]
+		}
 		// Only the last can store it twice, by dead-lettering what it has stored.
 		for more := true; more && len(stores) > 0 && stores[0].Queue.QMgr == qmgr; more = i == len(stops)-1 {
 			stops[i], stores = stops[i]+"["+storeName(stores[0].Queue.Queue, stores[0].Storage)+"]", stores[1:]

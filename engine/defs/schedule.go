@@ -35,6 +35,11 @@ func (h Hours) Wait(now time.Duration) time.Duration {
 	return units.Day - since(now)
 }
 
+// MayHoldForEver reports whether a message may wait for a trigger or a depth that never comes. There need be no schedule.
+func (s *Schedule) MayHoldForEver() bool {
+	return s != nil && len(s.Hours) == 0 && s.Priority != PriorityOf(0)
+}
+
 // Valid reports whether the figures are within their ranges. There need be no schedule.
 func (s *Schedule) Valid() bool {
 	return s == nil || s.Priority <= Levels && s.Depth >= 0 && !slices.ContainsFunc(s.Hours, func(h Hours) bool {

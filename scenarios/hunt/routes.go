@@ -212,8 +212,8 @@ func (r *route) storage() string {
 	return string(kind)
 }
 
-// unsound also leaves out a route that needs a channel which only the other end can open.
+// unsound also leaves out a route that needs a channel which only the other end can open. Trials allow for schedules.
 func unsound(r analysis.Route) bool {
-	return r.Outcome != analysis.Delivered || r.Queue.Name == defs.DeadLetterQ ||
+	return r.Outcome != analysis.Delivered && r.Reason != defs.Scheduled || r.Queue.Name == defs.DeadLetterQ ||
 		slices.ContainsFunc(r.Hops, func(hop analysis.Hop) bool { return hop.Crossing.Channel == analysis.Borrowed })
 }

@@ -35,6 +35,7 @@ type treatment struct {
 	// renamed is the name of the queue that takes them, if it is not the one that they gave.
 	renamed     defs.Name
 	deadLetters bool
+	holds       bool
 	refusal     defs.Reason
 	storage     defs.Storage
 	sizeLimit   units.Size
@@ -46,7 +47,7 @@ type treatment struct {
 func treatmentOf(table *route.Table, name defs.Name, c *route.Candidate) treatment {
 	t := treatment{rule: c.Rule, action: c.Action, refusal: route.Forbids(c.Queue, 0), sizeLimit: route.SizeLimit(c.Queue)}
 	if c.Queue != nil {
-		t.guard, t.allow = c.Queue.Guard, allowWords(c.Queue)
+		t.guard, t.allow, t.holds = c.Queue.Guard, allowWords(c.Queue), c.Queue.Schedule.MayHoldForEver()
 		if t.storage, t.deadLetters = c.Queue.Storage, c.Queue == table.DeadLetterQueue(); c.Queue.Name != name {
 			t.renamed = c.Queue.Name
 		}

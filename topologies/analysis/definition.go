@@ -111,6 +111,7 @@ func (w *Walker) queueDefinition(owner topologies.ID, queue *defs.Queue) Definit
 		and(queue.Type == defs.StoreAndForward && queue.ForwardTo == "", "keep until pulled").
 		and(queue.Type == defs.HomeServer && queue.Poll == 0 && queue.Listener == nil, "poll only at start-up").
 		and(queue.Listener != nil, "listener").
+		and(queue.Schedule.MayHoldForEver(), "schedule with no hours").
 		and(queue.Stores() && queue.Storage != defs.Disk, "storage "+queue.Storage.String()).
 		and(queue.PutDisabled, "put disabled").
 		and(queue.Secured(), GuardWords(queue.Guard)).
@@ -124,6 +125,7 @@ func (w *Walker) connectionDefinition(owner topologies.ID, connection *defs.Conn
 	says := phrases{}.
 		and(direct, connection.Adapter.String()+" "+connection.Channel.String()).
 		and(direct && connection.Host != connection.Name, "host "+string(connection.Host)).
+		and(direct && connection.Service != defs.OnceOnly, connection.Service.String()).
 		and(connection.Form == defs.Indirect, "via "+viasOf(connection)).
 		and(connection.Form == defs.AliasOnly, "alias only").
 		andAliases(connection.Aliases)

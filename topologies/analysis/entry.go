@@ -35,6 +35,8 @@ type Deed struct {
 	// Leaves is how it goes to Next, if it does.
 	Leaves Departure `json:"leaves,omitempty"`
 	Next   defs.Name `json:"next,omitempty"`
+	// Service is the one by which it leaves, if that is weaker than once only.
+	Service string `json:"service,omitempty"`
 	// Reason is set on the last step of a route that fails.
 	Reason string `json:"reason,omitempty"`
 }
@@ -102,7 +104,7 @@ func deedOf(r *Route, place int) Deed {
 		d.Queue, d.Storage = hop.Queue.Name, hop.Queue.Storage.String()
 	}
 	if hop != r.Last() {
-		d.Leaves, d.Next = hop.departure(), r.Hops[place+1].Request.Self
+		d.Leaves, d.Next, d.Service = hop.departure(), r.Hops[place+1].Request.Self, r.serviceFrom(place)
 	} else if d.Reason = r.Reason.String(); r.Outcome == DeadLettered && r.Reason != defs.OK {
 		d.Action, d.Queue, d.Storage = DeadLetter, r.Queue.Name, r.Queue.Storage.String()
 	} else if hop.Refusal != defs.OK {

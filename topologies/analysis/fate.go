@@ -25,6 +25,8 @@ type Fate struct {
 type Store struct {
 	Queue   defs.Address `json:"queue"`
 	Storage string       `json:"storage"`
+	// Service is the one by which it came, if that is weaker than once only.
+	Service string `json:"service,omitempty"`
 }
 
 // Equal reports whether a message would end alike, by the same way.
@@ -55,18 +57,31 @@ func (f *Fate) fill(r *Route) {
 	passed := r.Hops[:r.Rest+1]
 	*f = Fate{Outcome: r.Outcome, Reason: r.Reason.String(), Code: r.Code, Path: slices.Grow(f.Path[:0], len(passed)), Stores: slices.Grow(f.Stores[:0], len(passed))}
 	f.Fallback = r.Fallback()
+	var service string
 	for i := range passed {
 		if f.Path = append(f.Path, passed[i].Request.Self); passed[i].Stores() {
-			f.add(passed[i].Queue)
+			f.add(passed[i].Queue, service)
+		}
+		if i == 0 || passed[i].Stores() {
+			service = r.serviceFrom(i)
 		}
 	}
 	if r.Outcome == DeadLettered && r.Reason != defs.OK {
-		f.add(r.Queue)
+		f.add(r.Queue, service)
 	}
 }
 
+// serviceFrom names the service by which a hop sends, if that is a weaker one. A relay has none of its own.
+func (r *Route) serviceFrom(place int) string {
+	hop := &r.Hops[place]
+	if c := hop.Exit.Connection; c != nil && c.Service != defs.OnceOnly && (place == 0 || hop.Stores()) {
+		return c.Service.String()
+	}
+	return ""
+}
+
 // add has the message lie on a queue at the end of its path.
-func (f *Fate) add(queue *defs.Queue) {
+func (f *Fate) add(queue *defs.Queue, service string) {
 	f.Queue = defs.Address{Queue: queue.Name, QMgr: f.Path[len(f.Path)-1]}
-	f.Stores = append(f.Stores, Store{f.Queue, queue.Storage.String()})
+	f.Stores = append(f.Stores, Store{f.Queue, queue.Storage.String(), service})
 }

@@ -182,8 +182,13 @@ func (w *Walker) relayedBefore() bool {
 func (w *Walker) store() {
 	hop := w.here()
 	hop.Exit, hop.KeptFor = hop.Table.Leaving(hop.Queue, hop.Address)
+	if !w.meetsVersions() && w.storedBefore() {
+		return
+	}
+	if !w.rulesOnly && hop.Queue.Schedule.MayHoldForEver() {
+		w.end(Stuck, defs.Scheduled, len(w.trail)-1, hop.Queue)
+	}
 	switch {
-	case !w.meetsVersions() && w.storedBefore():
 	case hop.KeptFor != "" && w.meetsVersions():
 		w.awaitAnyPull()
 	case hop.KeptFor != "":

@@ -72,6 +72,8 @@ func (w *Walker) Problem(r *Route) string {
 		return fmt.Sprintf("%s has no local queue %s", at, hop.Address.Queue)
 	case r.Reason == defs.PutDisabled:
 		return fmt.Sprintf("the %s %s on %s has put_disabled", queueKind(hop.Queue.Type), hop.Queue.Name, at)
+	case r.Reason == defs.Scheduled:
+		return fmt.Sprintf("the schedule of %s on %s has no hours, so it may wait for a trigger", hop.Queue.Name, at)
 	case r.Reason == defs.NotPulled:
 		return w.whyNotPulled(hop)
 	case hop.Rule == route.NoRule:

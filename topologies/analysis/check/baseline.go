@@ -8,7 +8,16 @@ import (
 )
 
 // Baseline is the findings of an earlier version.
-type Baseline map[Identity]bool
+type Baseline map[Identity]extent
+
+// extent is how much of a fleet a finding applied to.
+type extent struct{ Members, Spared int }
+
+// covers lets a finding that held for a whole fleet grow with it.
+func (b Baseline) covers(f *Finding) bool {
+	was, known := b[f.Identity]
+	return known && (was.Spared == 0 || f.Members <= was.Members)
+}
 
 // BaselineOf has a topology's findings, but not those that it accepts: without its [[accept]], one is news.
 func BaselineOf(t *topologies.Topology, options Options) (Baseline, error) {
@@ -18,7 +27,7 @@ func BaselineOf(t *topologies.Topology, options Options) (Baseline, error) {
 	}
 	b := Baseline{}
 	for _, f := range r.Findings {
-		b[f.Identity] = true
+		b[f.Identity] = extent{f.Members, f.Spared}
 	}
 	return b, nil
 }
@@ -27,7 +36,10 @@ func BaselineOf(t *topologies.Topology, options Options) (Baseline, error) {
 func ReadBaseline(saved *analysis.Saved) (Baseline, error) {
 	var file struct {
 		Format, Known int
-		Findings      []Identity
+		Findings      []struct {
+			Identity
+			extent
+		}
 	}
 	switch err := saved.Decode(&file, &file.Format); {
 	case err != nil:
@@ -38,11 +50,11 @@ func ReadBaseline(saved *analysis.Saved) (Baseline, error) {
 		return nil, saved.Problem("it was saved with --baseline, and so lacks findings; save it again without")
 	}
 	b := Baseline{}
-	for i, identity := range file.Findings {
-		if identity.Code == "" || identity.QMgr == "" || identity.Kind == "" || identity.Object == "" {
+	for i, f := range file.Findings {
+		if f.Code == "" || f.QMgr == "" || f.Kind == "" || f.Object == "" {
 			return nil, saved.Problem("finding %d lacks its code, qmgr, kind or object; save the findings again", i+1)
 		}
-		b[identity] = true
+		b[f.Identity] = f.extent
 	}
 	return b, nil
 }
@@ -50,6 +62,6 @@ func ReadBaseline(saved *analysis.Saved) (Baseline, error) {
 // Subtract leaves only the findings that a baseline does not have.
 func (r *Result) Subtract(b Baseline) {
 	before := len(r.Findings)
-	r.Findings = slices.DeleteFunc(r.Findings, func(f *Finding) bool { return b[f.Identity] })
+	r.Findings = slices.DeleteFunc(r.Findings, b.covers)
 	r.Known += before - len(r.Findings)
 }

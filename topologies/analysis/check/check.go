@@ -47,6 +47,8 @@ type Finding struct {
 	Fix    string `json:"fix"`
 	// Members counts those of a fleet that it applies to.
 	Members int `json:"members,omitempty"`
+	// Spared counts the fleet's others.
+	Spared int `json:"spared,omitempty"`
 	// Cuts are the routes that a single point of failure would cut.
 	Cuts []Cut `json:"cuts,omitempty"`
 	// Why is the reason that an [[accept]] gives.
@@ -88,11 +90,12 @@ func (r *Result) Count(least Severity) (count int) {
 
 type checker struct {
 	*analysis.Walker
-	options  Options
-	twins    map[defs.Name][]defs.Name // of the members of fleets
-	found    map[Identity]*Finding
-	result   *Result
-	spelling source.Report
+	options    Options
+	twins      map[defs.Name][]defs.Name // of the members of fleets
+	fleetSizes map[defs.Name]int
+	found      map[Identity]*Finding
+	result     *Result
+	spelling   source.Report
 	// registered are those whose way to a certificate has been looked at.
 	registered map[topologies.ID]bool
 
@@ -124,7 +127,7 @@ func Topology(t *topologies.Topology, options Options) (*Result, error) {
 	c := &checker{
 		Walker: analysis.NewWalker(t), options: options, twins: map[defs.Name][]defs.Name{}, found: map[Identity]*Finding{},
 		result: &Result{Format: analysis.Format, Findings: []*Finding{}, Accepted: []*Finding{}},
-		usage:  newUsage(t), traffic: newTraffic(), registered: map[topologies.ID]bool{},
+		usage:  newUsage(t), traffic: newTraffic(), registered: map[topologies.ID]bool{}, fleetSizes: fleetSizes(t),
 	}
 	c.result.MQSC = t.MQSC
 	c.checkIBM()
@@ -154,6 +157,14 @@ func Topology(t *topologies.Topology, options Options) (*Result, error) {
 	return c.result, nil
 }
 
+func fleetSizes(t *topologies.Topology) map[defs.Name]int {
+	sizes := map[defs.Name]int{}
+	for i := range t.QMgrs {
+		sizes[t.QMgrs[i].Fleet]++
+	}
+	return sizes
+}
+
 // noteTwins notes the first two of each set, which are all that routes are traced from or to.
 func (c *checker) noteTwins(survey *analysis.Survey) {
 	for _, names := range survey.Sources() {
@@ -169,7 +180,10 @@ func (c *checker) visit(g *analysis.Group) {
 	}
 	for i := range g.Routes[0] {
 		j, checks := journey{g, &g.Routes[0][i]}, routeChecks
-		if j.TouchesIBM() {
+		if j.Reason == defs.Scheduled { // Another end shows the way on.
+			c.heldBack(j)
+			continue
+		} else if j.TouchesIBM() {
 			checks = ibmRouteChecks
 		}
 		for _, check := range checks {
@@ -197,6 +211,7 @@ func (c *checker) raise(code Code, s analysis.Subject, about defs.Name) (fresh *
 	}
 	if s.Fleet != "" {
 		f.affect(s.QMgr, c.twins[s.QMgr])
+		f.Spared = c.fleetSizes[s.Fleet] - f.Members
 	}
 	return fresh
 }

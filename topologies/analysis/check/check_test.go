@@ -252,6 +252,18 @@ var _ = Describe("A baseline", func() {
 		Expect(result.Findings).To(ConsistOf(HaveField("About", defs.Name("C"))))
 	})
 
+	DescribeTable("of a fleet's finding", func(before, after []any, news int) {
+		const network = `qmgr = [{ name = "V", count = %d, connections = [{ name = "H" }] }, { name = "H", queues = [{ name = "Q" }] }, { name = "X" }]
+			link = [{ between = [[%s], "H"] }]`
+		result := run(fmt.Sprintf(network, after...), check.Options{})
+		result.Subtract(must(readBaseline(string(must(json.Marshal(run(fmt.Sprintf(network, before...), check.Options{})))))))
+		Expect(result.Count(check.Error)).To(Equal(news))
+	},
+		Entry("shows that it has spread", []any{3, `"V1", "V2"`}, []any{3, `"V1"`}, 1),
+		Entry("hides one that has shrunk", []any{3, `"V1"`}, []any{3, `"V1", "V2"`}, 0),
+		Entry("hides one that has only grown with the fleet", []any{3, `"X"`}, []any{5, `"X"`}, 0),
+	)
+
 	DescribeTable("is refused",
 		func(text, complaint string) {
 			Expect(readBaseline(text)).Error().To(MatchError(ContainSubstring(complaint)))

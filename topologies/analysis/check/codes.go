@@ -44,6 +44,7 @@ const (
 	ExpiresBeforePoll Code = "expires_before_poll"
 	PutDisabled       Code = "put_disabled"
 	PullsOnce         Code = "pulls_once"
+	HeldBack          Code = "held_back"
 	BusyPeer          Code = "busy_peer"
 	BorrowedChannel   Code = "borrowed_channel"
 	DefaultLoop       Code = "default_loop"
@@ -116,6 +117,7 @@ var Rules = []Rule{
 	{ExpiresBeforePoll, Warning, "Messages can expire between two polls", false},
 	{PutDisabled, Warning, "A route runs into a queue that refuses every message", false},
 	{PullsOnce, Warning, "A home-server queue pulls only at start-up", false},
+	{HeldBack, Warning, "A schedule may hold messages back for ever", false},
 	{BusyPeer, Warning, "Several masters dial a peer listener, which serves one at a time", false},
 	{BorrowedChannel, Warning, "A connection works only while the other end has a channel open", false},
 	{DefaultLoop, Warning, "Messages for an unknown name go round in a circle", false},

@@ -172,6 +172,8 @@ var examples = []example{
 	{check.PutDisabled, "a queue that a remote queue stands for", qmgrs(`{ name = "A", `+toB+`, queues = [?] }`, `{ name = "B", queues = [{ name = "Q", put_disabled = true }] }`),
 		`{ ` + async + `, qmgr = "B" }`, ``, "B Q", "stay on Q@A"},
 	{check.PullsOnce, "a poll of 0", qmgrs(keeper, `{ name = "B", `+toA+`, queues = [{ `+home+`, qmgr = "A", poll = ? }] }`), `0`, `"1h"`, "B K@A", "until B next starts"},
+	{check.HeldBack, "a schedule with no hours", qmgrs(`{ name = "A", `+toB+`, queues = [{ `+async+`, qmgr = "B", schedule = { depth = 5? } }] }`, plainB),
+		``, `, hours = "22:00..06:00"`, "A Q@B", "wait for a trigger"},
 	{check.BusyPeer, "two masters", qmgrs(`{ name = "A", role = "peer", `+toB+` }`, `{ name = "B", role = "peer" }`, `{ name = "C", role = "peer", connections = [{ name = "B", adapter = ? }] }`),
 		`"tcp"`, `"udp"`, "B B", "A and C dial"},
 	{check.BorrowedChannel, "a peer behind a firewall, unless the other polls", qmgrs(`{ name = "A", role = "peer", `+toB+` }`, `{ name = "B", role = "peer", `+toA+`, queues = [?] }`) +

@@ -129,6 +129,12 @@ func (c *checker) hintQMgr(name defs.Name) string {
 	return cmp.Or(c.spelling.Hint(string(name), c.Topology.Names()), ".")
 }
 
+func (c *checker) heldBack(j journey) {
+	c.raise(HeldBack, c.QueueSubject(j.Last().At, j.Queue), "").
+		say("Its schedule has no hours, so messages that meet none of its terms wait for a trigger.").
+		fix(`Give it hours, such as hours = "22:00..06:00", or accept this if something triggers it.`)
+}
+
 // putDisabled lets a queue be closed to its own applications, and to those that find it by discovery.
 func (c *checker) putDisabled(j journey) {
 	if hop := j.Last(); len(j.Hops) > 1 && j.Hops[0].Queue != nil {
