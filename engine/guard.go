@@ -74,6 +74,11 @@ func teaches(p wire.Protection, def *defs.Queue) bool {
 	return p.Discovering && def != nil && p.Raised(def.Guard) != p.Guard
 }
 
+func teach(circuit channel.Circuit, demand wire.Demand) {
+	channel.Send(circuit, wire.Opened{Reason: defs.NotAuthorized, Demand: demand})
+	circuit.Close(wire.Close{Done: true})
+}
+
 // asking is the protection of the circuits that a lane, a relay or a remote queue begins.
 type asking struct {
 	wire.Protection

@@ -310,3 +310,17 @@ var _ = Describe("a body file", func() {
 		Entry("or comes with a body", `body_file = "zeros", body = "text"`, "no body_file"),
 	)
 })
+
+var _ = Describe("a message that goes by discovery", func() {
+	network := []string{direct, set("qmgr.B", "undeliverable=dead-letter"), queueAtB("cryptor=aes"), `flow = [{ name = "f", from = "A", to = "Q@B", count = 1, batch = 1 }]`}
+
+	It("is not dead-lettered for an address that was altered as it was asked for in the clear", func() {
+		for _, r := range runSeeds(300, append(network, faulting(`kind = "tamper", between = ["A", "B"], chance = "50%", at = 0, for = "20s"`))...).Runs {
+			Expect(r.Flows[0].DeadLettered+r.Flows[0].Corrupted).To(BeZero(), "seed %d", r.Seed)
+		}
+	})
+
+	It("is dead-lettered for an address that is wrong", func() {
+		passes(append(network, set("flow.f", "to=Nowhere@B"), expecting(`dead_lettered = 1, reason = "unknown_queue"`))...)
+	})
+})

@@ -61,8 +61,8 @@ type Cryptor uint8
 // CryptorWords are the cryptors as users write them, indexed by Cryptor.
 var CryptorWords = []string{"none", "xor", "des", "3des", "rc4", "rc6", "mars", "aes"}
 
-// Strongest is one of the cryptors of the highest rank.
-const Strongest Cryptor = 7
+// Weakest is the cryptor of the lowest rank, and Strongest one of those of the highest.
+const Weakest, Strongest Cryptor = 1, 7
 
 func (c Cryptor) String() string { return CryptorWords[c] }
 
