@@ -1,9 +1,6 @@
 package engine
 
 import (
-	"strings"
-	"unicode"
-
 	"github.com/mqesim/mqesim/engine/channel"
 	"github.com/mqesim/mqesim/engine/defs"
 	"github.com/mqesim/mqesim/engine/route"
@@ -72,14 +69,6 @@ func (q *QueueManager) relaysUnread(o *approach) bool {
 	return true
 }
 
-// doubtful reports whether a failing address may be a protected queue's that was altered in the clear, and so is
-// to be asked for again under cover. An altered length leaves other fields in a name, and may hide that it is discovering.
-func (o *approach) doubtful() bool {
-	asked := o.Open.Address
-	garbled := strings.ContainsFunc(string(asked.Queue+asked.QMgr+o.Toward), unicode.IsControl)
-	return (o.Discovering || garbled) && !o.Secured() && !o.Waiting && o.Purpose == wire.ForLane
-}
-
 // answerOpen takes an Open whose security ends here.
 func (q *QueueManager) answerOpen(circuit channel.Circuit, o *approach, v visitor) {
 	if q.phase >= closing {
@@ -92,12 +81,10 @@ func (q *QueueManager) answerOpen(circuit channel.Circuit, o *approach, v visito
 	case o.Purpose == wire.ForEnrolment && o.Action != route.Pass:
 		q.serveEnrolment(circuit, v)
 		return
-	case q.table.DeadLetters(o.Reason) && o.doubtful():
-		teach(circuit, wire.Demand{Guard: defs.Guard{Cryptor: defs.Weakest}})
-		return
 	case o.Reason != defs.OK:
 	case teaches(o.Protection, o.Queue):
-		teach(circuit, demandOf(o.Queue))
+		channel.Send(circuit, wire.Opened{Reason: defs.NotAuthorized, Demand: demandOf(o.Queue)})
+		circuit.Close(wire.Close{Done: true})
 		return
 	case !v.mayUse(q, o.Queue) || !v.mayUse(q, o.home):
 		o.Reason = defs.NotAuthorized

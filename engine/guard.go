@@ -74,11 +74,6 @@ func teaches(p wire.Protection, def *defs.Queue) bool {
 	return p.Discovering && def != nil && p.Raised(def.Guard) != p.Guard
 }
 
-func teach(circuit channel.Circuit, demand wire.Demand) {
-	channel.Send(circuit, wire.Opened{Reason: defs.NotAuthorized, Demand: demand})
-	circuit.Close(wire.Close{Done: true})
-}
-
 // asking is the protection of the circuits that a lane, a relay or a remote queue begins.
 type asking struct {
 	wire.Protection
@@ -113,7 +108,7 @@ func (q *QueueManager) bridges(connection *defs.Connection) bool {
 // learns reports whether an answer has taught it a guard, with which it is to ask again.
 func (a *asking) learns(opened *wire.Opened) bool {
 	raised := a.Raised(opened.Demand.Guard)
-	if !a.Discovering || opened.Reason != defs.NotAuthorized || raised == a.Guard || a.lessons == route.MaxLessons {
+	if !a.Discovering || raised == a.Guard || a.lessons == route.MaxLessons {
 		a.lessons = 0
 		return false
 	}

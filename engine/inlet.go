@@ -156,6 +156,11 @@ func (in *inlet) sendOpened(token wire.Token, reason defs.Reason) {
 	if in.guarded != nil {
 		opened.Demand.Certified = demandOf(in.guarded.def).Certified
 	}
+	// What would be dead-lettered may be a protected queue's, whose Open was altered in the clear. Even its
+	// word that it is discovering may have been, so it is left to the sender to ask again under cover.
+	if q.keeper != nil && reason == defs.OK && in.reception == nil && in.place.reason != defs.OK {
+		opened.Demand.Cryptor = defs.Weakest
+	}
 	if channel.Send(in.circuit, opened); reason != defs.OK {
 		in.circuit.Close(wire.Close{Done: true})
 	}

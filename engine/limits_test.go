@@ -77,15 +77,6 @@ var _ = Describe("A put", func() {
 })
 
 var _ = Describe("A stored message that the receiver cannot take", func() {
-	It("is not dead-lettered for an address that came garbled, in the clear", func() {
-		net := simtest.Start(`qmgr = [{ name = "B", undeliverable = "dead-letter" },
-			{ name = "A", connections = [{ name = "B" }], queues = [{ name = "Out", type = "store-and-forward", destinations = "*", forward_to = "B" }] }]`)
-		net.Host("A").Put("Q@B\x00\x00", "garbled")
-		net.Host("A").Put("Q@C", "wrong")
-		net.Run(time.Minute)
-		Expect(net.Host("B").Bodies(defs.DeadLetterQ)).To(HaveExactElements("wrong"))
-	})
-
 	DescribeTable("is dead-lettered with its reason and address", func(keys string, reason defs.Reason) {
 		net, a, b := pair{receiver: `undeliverable = "dead-letter"`, queue: keys}.start()
 		b.Send("Q", text("1"), 0).Wait()

@@ -314,8 +314,8 @@ var _ = Describe("a body file", func() {
 var _ = Describe("a message that goes by discovery", func() {
 	network := []string{direct, set("qmgr.B", "undeliverable=dead-letter"), queueAtB("cryptor=aes"), `flow = [{ name = "f", from = "A", to = "Q@B", count = 1, batch = 1 }]`}
 
-	It("is not dead-lettered for an address that was altered as it was asked for in the clear", func() {
-		for _, r := range runSeeds(300, append(network, faulting(`kind = "tamper", between = ["A", "B"], chance = "50%", at = 0, for = "20s"`))...).Runs {
+	It("is not dead-lettered when its Open is altered in the clear", func() {
+		for _, r := range runSeeds(2000, append(network, faulting(`kind = "tamper", between = ["A", "B"], chance = "50%", at = 0, for = "20s"`))...).Runs {
 			Expect(r.Flows[0].DeadLettered+r.Flows[0].Corrupted).To(BeZero(), "seed %d", r.Seed)
 		}
 	})
