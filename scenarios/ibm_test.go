@@ -168,6 +168,8 @@ var _ = DescribeTable("IBM MQ resolves",
 	Entry("nothing to a put-disabled transmission queue", "ALTER QL(B) PUT(DISABLED)", "Q@B", "refused put_disabled 2051"),
 	Entry("nothing to a queue with no depth", "ALTER QL(L) MAXDEPTH(0)", "L", "refused queue_full 2053"),
 	Entry("nothing to a queue with no room for a header", "ALTER QL(B) MAXMSGL(400)", "Q@B", "refused too_large 2030"),
+	Entry("nothing by a channel with no room for a header", "ALTER CHL(A.B) CHLTYPE(SDR) MAXMSGL(100)", "Q@B", "stuck B@A too_large"),
+	Entry("to the sender's DEADQ instead", "ALTER CHL(A.B) CHLTYPE(SDR) MAXMSGL(428); "+deadQ, "Q@B", "dead_lettered DEAD@A too_large"),
 )
 
 var _ = Describe("IBM MQ resolves again at each hop, so that a message", func() {

@@ -37,11 +37,20 @@ func (w *Walker) transmit() {
 		w.fail(reason)
 		return
 	}
+	if hop.Choked() {
+		w.fail(defs.TooLarge)
+		return
+	}
 	request := route.Request{Address: hop.Address, Arrival: route.FromChannel}
 	if c.Key != "" {
 		request.Arrival = route.FromCluster
 	}
 	w.reach(hop.Crossing.Host, request)
+}
+
+// Choked reports whether the hop's channel runs, but has no room for more than a transmission header.
+func (h *Hop) Choked() bool {
+	return h.channel() != nil && h.Crossing.Channel == Dialled && h.channel().MaxSize == 0
 }
 
 // run says whether a channel from a queue manager can run. There need be no channel.
@@ -105,6 +114,9 @@ func (w *Walker) likely(at topologies.ID, candidates []route.Candidate) []route.
 // deadLetters reports whether the queue manager of the last hop dead-letters what it fails for a reason.
 func deadLetters(hops []Hop, reason defs.Reason) bool {
 	last := &hops[len(hops)-1]
+	if last.Choked() {
+		return last.channel().Def.UseDeadQ && last.Table.DeadLetterQueue() != nil
+	}
 	if last.IBM == nil || len(hops) == 1 {
 		return last.Table.DeadLetters(reason)
 	}
@@ -142,6 +154,8 @@ func (w *Walker) whyIdle(hop *Hop) string {
 	switch _, reason := w.run(hop.At, c); {
 	case hop.shut():
 		return fmt.Sprintf("%s cannot run, since its transmission queue %s has GET(DISABLED)", what, hop.Queue.Name)
+	case hop.Choked():
+		return fmt.Sprintf("%s carries no message, since a MAXMSGL leaves no room beside the %d bytes of a transmission header", what, int64(route.HeaderSize))
 	case hop.Table.Stopped(c):
 		return what + " is stopped"
 	case reason == defs.ChannelStopped && c.Def.ConnectionName == "":

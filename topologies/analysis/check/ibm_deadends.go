@@ -19,7 +19,7 @@ func (c *checker) explained(j journey) bool {
 	case last.IBM == nil:
 		return false
 	case last.Refusal == defs.OK: // it rests on a transmission queue
-		return j.Reason != defs.NotPulled && last.Crossing.Obstacle == topologies.Clear
+		return !last.Choked() && j.Reason != defs.NotPulled && last.Crossing.Obstacle == topologies.Clear
 	case j.Code == defs.CodeUnknownObject || j.Code == defs.CodeUnknownAliasBase || j.Code == defs.CodeUnknownQMgr || j.Code == defs.CodeClusterResolution:
 		return c.halfKnown(last.At)
 	}
@@ -31,6 +31,8 @@ func (c *checker) deadEnd(j journey) {
 	switch subject, defined := c.lastDefinition(j.Hops); {
 	case last.Denial != nil:
 		c.notAuthorized(j)
+	case last.Choked():
+		c.tell(c.raise(PutDisabled, c.channelLimiter(last), ""), j).fix("Raise its MAXMSGL, which is in bytes.")
 	case j.Reason == defs.PutDisabled || j.Reason == defs.TooLarge || j.Reason == defs.QueueFull:
 		c.closedQueue(j)
 	case j.Reason == defs.Unreachable && last.IBM != nil:

@@ -98,6 +98,7 @@ var ibmExamples = []example{
 	{check.Unreachable, "no link", pair("", "") + ibm("D") + `[[link]]` + "\n" + `between = ["A", "?"]`, "D", "B", "A TO.B", "no link"},
 	{check.Unreachable, "an MQe queue manager that is no gateway", ibm("A", "DEF QL(Q)") + strings.Replace(fmt.Sprintf(gateway, ""), `"gateway"`, `"?"`, 1), "server", "gateway", "G A", `role = "gateway"`},
 	{check.PutDisabled, "a closed target", pair("", "ALTER QL(ORDERS) PUT(?)"), "DISABLED", "ENABLED", "B ORDERS", "2051"},
+	{check.PutDisabled, "a receiver with no room", pair("", "ALTER CHL(TO.B) CHLTYPE(RCVR) MAXMSGL(?)"), "100", "0", "B TO.B", "carries no message"},
 	{check.Loop, "remote queues for each other", pair(takes("A"), sends("A")+"\nDELETE QL(ORDERS)\nDEF QR(ORDERS) RNAME(?) RQMNAME(A)"), "OUT", "ORDERS", "A OUT", "A > B > A"},
 	{check.Loop, "a circle of DEFXMITQ", pair(takes("A")+"\nALTER QMGR DEFXMITQ(B)", sends("A")+"\nALTER QMGR DEFXMITQ(?)"), "A", "' '", "A A", "for ever"},
 	{check.NoDeadLetterQueue, "a receiver with no DEADQ", pair("ALTER QMGR DEADQ(' ')", "ALTER QMGR DEADQ(?)"), "' '", "ORDERS.DEAD)\nDEF QL(ORDERS.DEAD", "B B", "no DEADQ"},
