@@ -43,6 +43,7 @@ var shapes = []shape{
 	{"large", "hop", "flow.f.count=200 flow.f.size=#KiB", 100},
 	{"gzip", "hop", "flow.f.count=# qmgr.*.queue.Q.compressor=gzip", 5000},
 	{"backlog", "backlog", "flow.*.count=#", 50_000},
+	{"expiry", "expiry", "flow.*.count=#", 20_000},
 	{"tight", "tight", "flow.high.count=#0000 flow.low.count=#000 qmgr.A.disk_size=#MiB", 2},
 	{"restarts", "restarts", "flow.f.count=#", 20_000},
 	{"pull", "pull", "qmgr.Van.count=# flow.jobs.count=#00", 100},
