@@ -61,8 +61,11 @@ type Cryptor uint8
 // CryptorWords are the cryptors as users write them, indexed by Cryptor.
 var CryptorWords = []string{"none", "xor", "des", "3des", "rc4", "rc6", "mars", "aes"}
 
-// Weakest is the cryptor of the lowest rank, and Strongest one of those of the highest.
-const Weakest, Strongest Cryptor = 1, 7
+// The cryptor of the lowest rank, and one of those of the highest.
+const (
+	Weakest   Cryptor = 1
+	Strongest Cryptor = 7
+)
 
 func (c Cryptor) String() string { return CryptorWords[c] }
 
