@@ -46,9 +46,8 @@ func (g *ground) takeAdmins() {
 
 // withdrawsRoute reports whether a version of the topology no longer delivers some flow's messages.
 func (g *ground) withdrawsRoute(last *analysis.Walker) bool {
-	sameModel := func(a, b topologies.ID) bool { return last.Topology.QMgrs[a].Model == last.Topology.QMgrs[b].Model }
 	for _, f := range g.base.Flows {
-		for _, source := range slices.CompactFunc(slices.Clone(f.Sources), sameModel) {
+		for _, source := range ofEachModel(last.Topology, f.Sources) {
 			for _, address := range f.Targets {
 				delivers := func(w *analysis.Walker) bool { return w.Trace(source, address)[0].Reason == defs.OK }
 				if delivers(g.atlas.walker) && !delivers(last) {

@@ -55,7 +55,7 @@ func (g *ground) takePatterns() {
 	}
 	for place, def := range g.base.Outputs {
 		f := flow{Flow: def, allowed: tolerated(g.base, len(g.base.Flows)+place)}
-		for _, source := range g.ofEachModel(def.Sources) {
+		for _, source := range ofEachModel(g.base.Topology, def.Sources) {
 			for _, address := range p.consumers[def.Consumer-1].Addresses() {
 				f.route.merge(g.sideRoute(source, address))
 			}
@@ -72,8 +72,8 @@ func (g *ground) takePatterns() {
 func (g *ground) repliesMayPass(servers []topologies.ID) bool {
 	for i := range g.base.Flows {
 		if f := &g.base.Flows[i]; f.ReplyTo.Queue != "" {
-			for _, source := range g.ofEachModel(f.Sources) {
-				if slices.ContainsFunc(g.ofEachModel(servers), func(server topologies.ID) bool {
+			for _, source := range ofEachModel(g.base.Topology, f.Sources) {
+				if slices.ContainsFunc(ofEachModel(g.base.Topology, servers), func(server topologies.ID) bool {
 					back := g.sideRoute(server, g.homeOf(f, source))
 					return back.apart || back.balanced
 				}) {
@@ -128,7 +128,7 @@ func (g *ground) routeFor(f *flow, source topologies.ID, address defs.Address) (
 		return r
 	}
 	r.paths = slices.Concat(r.paths, clientPaths(&f.Placement, source))
-	for _, broker := range g.ofEachModel(g.patterns.brokers) {
+	for _, broker := range ofEachModel(g.base.Topology, g.patterns.brokers) {
 		if len(f.Topics) == 0 || t.RootBroker(broker) != t.RootBroker(source) {
 			continue
 		}
@@ -153,7 +153,7 @@ func (p *plan) outputs() (flows []flow) {
 	}
 	for _, f := range p.patterns.outputs {
 		f.allowed = slices.Clone(f.allowed)
-		if slices.ContainsFunc(p.flows, func(from flow) bool { return slices.Contains(from.allowed, result.Lost) }) {
+		if slices.ContainsFunc(p.flows, func(from flow) bool { return from.allows(result.Lost) }) {
 			f.allowed = append(f.allowed, result.Lost)
 		}
 		p.allowFor(&f, p.rehearsal)

@@ -24,7 +24,7 @@ const (
 // exhaust tries each route by itself: with no fault, then with each single one, then with each pair.
 func (h *hunter) exhaust(rehearsals []*plan) {
 	var calm, singles []*plan
-	for _, r := range h.distinctRoutes() {
+	for _, r := range h.distinct {
 		p := h.fewMessages(h.narrow(r.given, r.trip, false))
 		calm = append(calm, p)
 		for _, fault := range p.steps(p.opens) {
@@ -59,11 +59,7 @@ func (h *hunter) fewMessages(f flow) *plan {
 	f.Count, f.Start = 1, units.Exactly(p.opens+lastPutAt)
 	p.addFlow(f)
 	p.timeAdmins(h.changeGap(p))
-	for _, queue := range p.targetQueues() {
-		if consumer, needed := h.consumerOf(queue); needed || h.madeUp {
-			p.consumers = append(p.consumers, consumer)
-		}
-	}
+	p.addPlainConsumers()
 	return p
 }
 

@@ -23,6 +23,8 @@ type ground struct {
 	flows  []flow
 	madeUp bool
 	routes int64
+	// distinct has only one among the flows' routes through a fleet's members.
+	distinct []flowRoute
 	// consumed are the queues with consumers, each with the queue managers that get from it: one for each fleet.
 	consumed map[spec.QueueRef][]topologies.ID
 	admins   []spec.Admin
@@ -55,26 +57,33 @@ func survey(base *spec.Scenario) (*ground, error) {
 		g.routes += int64(len(def.Sources)) * int64(len(def.Targets))
 		g.expires = g.expires || def.Expiry > 0
 	}
-	if !g.madeUp {
-		return g, nil
+	if g.madeUp {
+		if err := g.makeUpFlows(); err != nil {
+			return nil, err
+		}
 	}
+	g.takeDistinctRoutes()
+	return g, nil
+}
+
+func (g *ground) makeUpFlows() error {
 	sound, others, err := g.atlas.sampleSound(func(t trip) {
 		def := spec.Flow{Name: "to-" + string(t.address.Queue), Sources: []topologies.ID{t.source}, Targets: []defs.Address{t.address}}
-		def.Persistent = base.Topology.QMgrs[t.source].Defs.IBM != nil
+		def.Persistent = g.base.Topology.QMgrs[t.source].Defs.IBM != nil
 		g.flows = append(g.flows, flow{Flow: def})
 	})
 	if g.routes = sound; others > 0 {
 		g.setAside = append(g.setAside, fmt.Sprintf("the routes that may not deliver even with no fault (%s); see mqesim check", units.FormatCount(others)))
 	}
 	if err == nil && len(g.flows) == 0 {
-		err = ErrNoRoutes
+		return ErrNoRoutes
 	}
-	return g, err
+	return err
 }
 
 func (g *ground) takeConsumers() {
 	for _, consumer := range g.base.Consumers {
-		afar := g.ofEachModel(consumer.On)
+		afar := ofEachModel(g.base.Topology, consumer.On)
 		for _, queue := range consumer.Queues {
 			on := slices.Concat(g.consumed[queue], afar)
 			if len(afar) == 0 {
@@ -125,7 +134,7 @@ func setAside(base *spec.Scenario) []string {
 
 // untriggered says so if trials may end with their messages waiting, and the way beyond them untested.
 func (g *ground) untriggered() []string {
-	if slices.ContainsFunc(g.distinctRoutes(), func(r flowRoute) bool { return g.atlas.walk(r.trip).waits }) {
+	if slices.ContainsFunc(g.distinct, func(r flowRoute) bool { return r.waits }) {
 		return []string{"what would become of messages that still wait for a trigger, or for a depth, when a trial ends"}
 	}
 	return nil
@@ -147,7 +156,7 @@ func (g *ground) narrow(given *flow, t trip, rehearsal bool) flow {
 	f.Count = max(1, min(cmp.Or(f.Count/int64(len(given.Targets)), f.Count, mostMessages), mostMessages))
 	f.Count = min(f.Count, max(2, int64(mostBytes/(f.Size.High+1))))
 	f.Until, f.Confirm, f.allowed = 0, true, slices.Clone(given.allowed)
-	if !slices.Contains(f.allowed, result.Refused) {
+	if !f.allows(result.Refused) {
 		f.Retry = min(cmp.Or(f.Retry, usualRetry), time.Minute)
 	} else {
 		f.Retry = 0 // or a refusal that is meant would block the flow
@@ -160,28 +169,26 @@ func (g *ground) narrow(given *flow, t trip, rehearsal bool) flow {
 type flowRoute struct {
 	given *flow
 	trip
+	waits bool
 }
 
-// distinctRoutes has only one among the routes through a fleet's members.
-func (g *ground) distinctRoutes() (routes []flowRoute) {
+func (g *ground) takeDistinctRoutes() {
 	seen := map[string]bool{}
 	for i := range g.flows {
 		given := &g.flows[i]
-		for _, source := range g.ofEachModel(given.Sources) {
+		for _, source := range ofEachModel(g.base.Topology, given.Sources) {
 			for _, address := range given.Targets {
 				way := g.atlas.walk(trip{source, address})
 				if shape := fmt.Sprint(given.Name, address.Queue, way.shape(g.base.Topology)); !seen[shape] {
-					seen[shape], routes = true, append(routes, flowRoute{given, trip{source, address}})
+					seen[shape], g.distinct = true, append(g.distinct, flowRoute{given, trip{source, address}, way.waits})
 				}
 			}
 		}
 	}
-	return routes
 }
 
-func (g *ground) ofEachModel(ids []topologies.ID) []topologies.ID {
-	qmgrs := g.base.Topology.QMgrs
-	return slices.CompactFunc(slices.Clone(ids), func(a, b topologies.ID) bool { return qmgrs[a].Model == qmgrs[b].Model })
+func ofEachModel(t *topologies.Topology, ids []topologies.ID) []topologies.ID {
+	return slices.CompactFunc(slices.Clone(ids), func(a, b topologies.ID) bool { return t.QMgrs[a].Model == t.QMgrs[b].Model })
 }
 
 // targetQueues are the local queues that the flows' messages end on, and the dead-letter queues
@@ -213,6 +220,15 @@ func (g *ground) bounded(queue spec.QueueRef) bool {
 		return def != nil && def.MaxDepth > 0 && (def.IBM == nil || def.MaxDepth < mostFlows*mostMessages)
 	}
 	return g.base.Topology.QMgrs[queue.Owner].Disk.Size > 0 || slices.ContainsFunc(g.atlas.versions(), limited)
+}
+
+// addPlainConsumers gives a listed trial the consumers that it needs or, if its flows are made up, all.
+func (p *plan) addPlainConsumers() {
+	for _, queue := range p.targetQueues() {
+		if consumer, needed := p.consumerOf(queue); needed || p.madeUp {
+			p.consumers = append(p.consumers, consumer)
+		}
+	}
 }
 
 // consumerOf is a plain consumer of a queue, and whether every trial must have one.

@@ -17,7 +17,7 @@ func (g *ground) rehearsals(o Options) (plans []*plan) {
 		return nil
 	}
 	defer clear(g.atlas.known) // a route that is only rehearsed has not been tried
-	for _, r := range g.distinctRoutes() {
+	for _, r := range g.distinct {
 		p := g.newPlan(o.Seed)
 		p.rehearsal = true
 		f := g.narrow(r.given, r.trip, true)
@@ -32,11 +32,7 @@ func (g *ground) rehearsals(o Options) (plans []*plan) {
 			a.Start = units.Exactly(a.Start.Low)
 			p.admins = append(p.admins, a)
 		}
-		for _, queue := range p.targetQueues() {
-			if consumer, needed := g.consumerOf(queue); needed {
-				p.consumers = append(p.consumers, consumer)
-			}
-		}
+		p.addPlainConsumers()
 		plans = append(plans, p)
 	}
 	return plans
