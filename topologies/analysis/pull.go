@@ -110,8 +110,9 @@ func (w *Walker) PullsFor(hop *Hop) []*Pull {
 	key := wanted{hop.KeptFor, hop.Queue.Name, hop.IBM != nil, w.rulesOnly}
 	found, known := w.pulls[key]
 	// One that pulls from many servers would be followed to them all from each. A fleet's are not worth the memory.
+	const many = 8
 	if !known {
-		if found = w.askersOf(key); len(found.all) > 8 {
+		if found = w.askersOf(key); len(found.all) > many {
 			w.pulls[key] = found
 		}
 	}
